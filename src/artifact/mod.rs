@@ -1,0 +1,1 @@
+//! Bytes → state, sections, listed files.

@@ -1,0 +1,143 @@
+use std::fmt;
+
+use super::{ObjectId, RepoPath};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Rule {
+    Role,
+    Signature,
+    Domain,
+    Task,
+    Gate,
+    Approval,
+    Section,
+    Unlisted,
+    Operation,
+    Message,
+    Policy,
+    Check,
+}
+
+impl Rule {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Role => "role",
+            Self::Signature => "signature",
+            Self::Domain => "domain",
+            Self::Task => "task",
+            Self::Gate => "gate",
+            Self::Approval => "approval",
+            Self::Section => "section",
+            Self::Unlisted => "unlisted",
+            Self::Operation => "operation",
+            Self::Message => "message",
+            Self::Policy => "policy",
+            Self::Check => "check",
+        }
+    }
+}
+
+/// A lawful way forward: a sentence, then commands that work when pasted in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fix {
+    pub advice: String,
+    pub commands: Vec<String>,
+}
+
+impl Fix {
+    pub fn new(advice: impl Into<String>) -> Self {
+        Self { advice: advice.into(), commands: Vec::new() }
+    }
+
+    pub fn run(mut self, command: impl Into<String>) -> Self {
+        self.commands.push(command.into());
+        self
+    }
+}
+
+/// The advice, then each command on a line of its own.
+impl fmt::Display for Fix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.advice)?;
+        if !self.commands.is_empty() {
+            write!(f, ":\n{}", self.commands.join("\n"))?;
+        }
+        Ok(())
+    }
+}
+
+/// The part of the policy that decided, such as `domain "tests"` on line 21.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub what: String,
+    pub line: usize,
+}
+
+/// The artifact that a gate waits for. The judge sees only git objects; with this, a caller
+/// that has a work tree can tell a missing file from an uncommitted or ignored one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Awaited {
+    pub kind: String,
+    pub task: Option<String>,
+}
+
+/// One broken rule, with every path that breaks it in the same way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub rule: Rule,
+    pub message: String,
+    pub fix: Fix,
+    pub commit: Option<ObjectId>,
+    pub role: Option<String>,
+    pub paths: Vec<RepoPath>,
+    /// Lines to show as they are: a diff, a check's output.
+    pub detail: Option<String>,
+    pub origin: Option<Origin>,
+    pub awaits: Option<Awaited>,
+}
+
+impl Finding {
+    pub fn new(rule: Rule, message: impl Into<String>, fix: Fix) -> Self {
+        Self {
+            rule,
+            message: message.into(),
+            fix,
+            commit: None,
+            role: None,
+            paths: Vec::new(),
+            detail: None,
+            origin: None,
+            awaits: None,
+        }
+    }
+
+    pub fn paths(self, paths: Vec<RepoPath>) -> Self {
+        Self { paths, ..self }
+    }
+
+    pub fn detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: Some(detail.into()), ..self }
+    }
+
+    pub fn origin(self, origin: impl Into<Option<Origin>>) -> Self {
+        Self { origin: origin.into(), ..self }
+    }
+}
+
+/// Everything found in one run.
+#[derive(Clone, Debug, Default)]
+pub struct Verdict {
+    pub findings: Vec<Finding>,
+    /// The policy has `mode = "warn"`: findings are reported and refuse nothing.
+    pub warn_only: bool,
+}
+
+impl Verdict {
+    pub fn ok(&self) -> bool {
+        self.warn_only || self.findings.is_empty()
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        u8::from(!self.ok())
+    }
+}

@@ -1,0 +1,17 @@
+//! The words every other module shares: paths, changes, findings and errors.
+
+mod change;
+mod digest;
+mod error;
+mod finding;
+mod id;
+mod path;
+pub mod shell;
+pub mod text;
+
+pub use change::{Change, Entry, Mode};
+pub use digest::Digest;
+pub use error::{Context, Error, Result};
+pub use finding::{Awaited, Finding, Fix, Origin, Rule, Verdict};
+pub use id::ObjectId;
+pub use path::RepoPath;

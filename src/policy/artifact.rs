@@ -1,0 +1,164 @@
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+use super::syntax::Shape;
+use super::{Condition, List, Pattern, Policy, Roles, Word};
+use crate::model::RepoPath;
+
+/// A kind of committed file whose state opens gates.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Artifact {
+    /// Where such files are. `{task}` stands for the task's id.
+    pub path: List<Pattern>,
+    /// The label or key that holds the state; a dotted name reaches into YAML, JSON or TOML.
+    /// With none, existing is the file's state.
+    #[serde(default)]
+    pub field: List<Word>,
+    /// The states that only an approver may enter.
+    #[serde(default)]
+    pub approved: List<Word>,
+    /// The state that `hooks reject` sets. Default: the first unapproved one, else `Rejected`.
+    pub rejected: Option<Word>,
+    /// States that no other key names, such as `Draft`.
+    #[serde(default)]
+    pub states: List<Word>,
+    /// Default: the admins.
+    #[serde(default)]
+    pub approvers: Roles,
+    /// Other spellings, each with the state that it means.
+    #[serde(default)]
+    pub aliases: IndexMap<Word, Word>,
+    /// The only lawful changes of state. A new file starts in the first unapproved `from`.
+    #[serde(default)]
+    pub transitions: List<Transition>,
+    /// Markdown headings, each with the roles that alone may edit it, in any state.
+    #[serde(default)]
+    pub sections: IndexMap<Word, Section>,
+    /// Roles that may tick boxes anywhere in the file.
+    #[serde(default)]
+    pub checkboxes: Roles,
+}
+
+/// A lawful change of state.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Transition {
+    /// Default, or `*`: any state.
+    #[serde(default)]
+    pub from: List<Word>,
+    pub to: List<Word>,
+    /// Default: the file's owners and the approvers.
+    #[serde(default)]
+    pub by: Roles,
+    /// Conditions that must hold after the change.
+    #[serde(default)]
+    pub require: List<Condition>,
+}
+
+/// A part of an artifact that stays open while the rest is frozen.
+#[derive(Debug, JsonSchema)]
+#[schemars(with = "SectionForms")]
+pub struct Section {
+    pub by: Roles,
+    pub edit: Edit,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Edit {
+    #[default]
+    Any,
+    /// Lines may be added, never changed or removed.
+    Append,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged, rename = "Section")]
+enum SectionForms {
+    Roles(Roles),
+    Table(SectionTable),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SectionTable {
+    by: Roles,
+    #[serde(default)]
+    edit: Edit,
+}
+
+impl<'de> Deserialize<'de> for Section {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let shape = Spanned::<Shape<Vec<Word>, SectionTable>>::deserialize(input)?;
+        let span = shape.span();
+        let form = match shape.into_inner() {
+            Shape::Array(roles) => SectionForms::Roles(List(roles)),
+            Shape::Scalar(role) => SectionForms::Roles(role.read_at(span)?),
+            Shape::Table(table) => SectionForms::Table(table),
+        };
+        Ok(match form {
+            SectionForms::Roles(by) => Self { by, edit: Edit::Any },
+            SectionForms::Table(SectionTable { by, edit }) => Self { by, edit },
+        })
+    }
+}
+
+/// `InProgress`, `in progress` and `IN_PROGRESS` are one word.
+pub fn same_spelling(a: &str, b: &str) -> bool {
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        let joins = |c: &char| c.is_whitespace() || matches!(c, '-' | '_');
+        text.chars().filter(move |c| !joins(c)).flat_map(char::to_lowercase)
+    }
+    letters(a).eq(letters(b))
+}
+
+impl Artifact {
+    /// The state that a whole value spells, under the name that the policy gives it.
+    pub fn state(&self, value: &str) -> Option<&str> {
+        let own = self.states.iter().find(|state| same_spelling(state, value));
+        let alias = || self.aliases.iter().find(|(alias, _)| same_spelling(alias, value));
+        own.or_else(|| alias().map(|(_, state)| state)).map(Word::as_str)
+    }
+
+    pub fn has_task(&self) -> bool {
+        self.path.iter().any(Pattern::has_task)
+    }
+
+    /// Whether anyone approves this kind. If not, its owners write it like any other file.
+    pub fn needs_approval(&self) -> bool {
+        !self.approved.is_empty() || !self.approvers.is_empty()
+    }
+
+    /// The state that a file counts as having while it states none.
+    pub fn first_state(&self) -> Option<&str> {
+        let mut origins = self.transitions.iter().flat_map(|transition| transition.from.iter());
+        origins.find(|state| state.as_str() != "*" && !self.approved.has(state)).map(Word::as_str)
+    }
+
+    pub fn rejected_state(&self) -> &str {
+        let unapproved = || self.states.iter().find(|state| !self.approved.has(state));
+        let stated = self.rejected.as_deref().or_else(|| self.first_state());
+        stated.or_else(|| unapproved().map(Word::as_str)).unwrap_or("Rejected")
+    }
+}
+
+impl Policy {
+    /// The kinds of artifact that a path is, each with the task that the path gives it.
+    pub fn kinds_of<'a, 'p>(
+        &'a self,
+        path: &'p RepoPath,
+    ) -> impl Iterator<Item = (&'a Word, &'a Artifact, Option<&'p str>)> {
+        self.artifacts
+            .iter()
+            .filter_map(move |(name, kind)| Some((name, kind, self.tasks.of_artifact(kind, path)?)))
+    }
+
+    /// In a policy with no roles, anyone approves.
+    pub fn approves(&self, role: Option<&str>, kind: &Artifact) -> bool {
+        self.roles.is_empty()
+            || role.is_some_and(|role| kind.approvers.admits(role) || self.is_admin(role))
+    }
+}

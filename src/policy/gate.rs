@@ -1,0 +1,93 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Domain, Event, List, Pattern, Policy, Roles, Scalar, Word, pattern};
+use crate::model::RepoPath;
+
+/// Changes that wait for an artifact.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Gate {
+    pub name: Word,
+    /// The domains whose changes wait.
+    #[serde(default)]
+    pub domains: List<Word>,
+    /// More paths whose changes wait.
+    #[serde(default)]
+    pub paths: List<Pattern>,
+    /// The kind of artifact that they wait for.
+    pub artifact: Option<Word>,
+    /// The states that open the gate. Default: the artifact's approved states.
+    #[serde(default)]
+    pub states: List<Word>,
+    /// `commit` (default) reads the artifact in each commit's parent; `push`, at the pushed tip.
+    pub on: Option<List<Event>>,
+    /// For a push gate, the target branches that it holds, as globs. Default: all.
+    #[serde(default)]
+    pub branches: List<Word>,
+    /// For a push gate, whether the verdict must cover the task's latest changes. Default: true.
+    pub fresh: Option<bool>,
+    /// The section of the artifact that must name each gated path.
+    pub listed_in: Option<Word>,
+    /// The gate is off where one of these is false. A missing value never switches it off.
+    #[serde(default)]
+    pub when: List<Condition>,
+    /// Conditions that must also hold. A missing value fails.
+    #[serde(default)]
+    pub require: List<Condition>,
+    /// Roles that the gate does not hold.
+    #[serde(default)]
+    pub exempt: Roles,
+    /// Commit types, such as `chore`, that the gate does not hold.
+    #[serde(default)]
+    pub exempt_types: List<Word>,
+}
+
+/// A test of one value in an artifact of the same task.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Condition {
+    /// Default: the artifact of the gate or transition.
+    pub artifact: Option<Word>,
+    /// A label or a dotted name, in which `-1` is a list's last item. Default: the state.
+    pub field: Option<Word>,
+    /// The value is one of these.
+    #[serde(default)]
+    pub is: List<Scalar>,
+    /// The value is none of these.
+    #[serde(default)]
+    pub not: List<Scalar>,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    /// Whether the field has a value or, with no `field`, whether the artifact exists.
+    pub present: Option<bool>,
+}
+
+impl Gate {
+    pub fn is_on(&self, event: Event) -> bool {
+        self.on.as_ref().map_or(event == Event::Commit, |events| events.contains(&event))
+    }
+
+    /// Whether the gate holds a path, given the path's domain.
+    pub fn covers(&self, path: &RepoPath, domain: Option<&Domain>) -> bool {
+        domain.is_some_and(|domain| self.domains.has(&domain.name))
+            || self.paths.matches(path.as_bytes())
+    }
+
+    /// An unknown target counts as held, so that leaving it out opens nothing.
+    pub fn holds_branch(&self, branch: Option<&str>) -> bool {
+        self.branches.is_empty()
+            || branch.is_none_or(|name| self.branches.iter().any(|b| pattern::wildcard(b, name)))
+    }
+
+    pub fn needs_fresh(&self) -> bool {
+        self.is_on(Event::Push) && self.artifact.is_some() && self.fresh != Some(false)
+    }
+}
+
+impl Policy {
+    pub fn gates_on<'a>(&'a self, path: &RepoPath) -> impl Iterator<Item = &'a Gate> {
+        let domain = self.ownership(path).domain;
+        self.gates.iter().filter(move |gate| gate.covers(path, domain))
+    }
+}

@@ -1,0 +1,116 @@
+use regex_lite::Regex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::cite::{self, Cite};
+use super::validate::Problem;
+use super::{Artifact, List, Pattern, Word};
+use crate::model::RepoPath;
+
+/// How tasks are named, and where a commit's tasks come from.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tasks {
+    /// A regular expression that every task id matches in full.
+    pub id: Option<Word>,
+    /// How a message cites a task, such as `[Story {task}]`.
+    cite: List<Word>,
+    /// How a branch names its task, such as `feature/{task}-*`.
+    branch: List<Word>,
+    #[serde(skip)]
+    compiled: Compiled,
+}
+
+#[derive(Debug, Default)]
+struct Compiled {
+    id: Option<Regex>,
+    cites: Vec<Cite>,
+    branch_globs: Vec<Pattern>,
+    branch_expressions: Vec<Cite>,
+}
+
+const LONGEST_ID: usize = 128;
+const ANY_ID: &str = "[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?";
+
+impl Tasks {
+    pub(super) fn compile(&mut self) -> Result<(), Problem> {
+        let id =
+            self.id.as_ref().map_or(ANY_ID, |id| id.trim_start_matches('^').trim_end_matches('$'));
+        if let Some(word) = &self.id {
+            self.compiled.id = Some(cite::expression(&format!("^(?:{id})$"), word)?);
+        }
+        for word in self.cite.iter() {
+            self.compiled.cites.push(Cite::new(word, "{task}", id)?);
+        }
+        for word in self.branch.iter() {
+            if word.contains("{task}") {
+                let glob = Pattern::new(word.clone()).map_err(|why| Problem::at(word, why))?;
+                self.compiled.branch_globs.push(glob);
+            } else {
+                self.compiled.branch_expressions.push(Cite::new(word, "{task}", id)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// An id is text: never a glob, a path or a list, whatever `id` allows.
+    pub fn is_id(&self, text: &str) -> bool {
+        let plain = |c: char| c.is_alphanumeric() || "._-#+".contains(c);
+        text.len() <= LONGEST_ID
+            && text.chars().all(plain)
+            && match &self.compiled.id {
+                Some(id) => !text.is_empty() && id.is_match(text),
+                None => text.starts_with(char::is_alphanumeric),
+            }
+    }
+
+    /// The tasks that the first fitting `cite` pattern finds in a message.
+    pub fn cited(&self, message: &str) -> Vec<String> {
+        self.first_found(&self.compiled.cites, message)
+    }
+
+    pub fn of_branch(&self, branch: &str) -> Vec<String> {
+        let mut globs = self.compiled.branch_globs.iter();
+        match globs.find_map(|glob| self.choose(glob.captures(branch.as_bytes(), true))) {
+            Some(task) => vec![task.to_owned()],
+            None => self.first_found(&self.compiled.branch_expressions, branch),
+        }
+    }
+
+    /// Whether a path is an artifact of this kind, and then its task, if the kind has tasks.
+    /// A path has one task at most, so an approval can never serve two.
+    pub fn of_artifact<'p>(&self, kind: &Artifact, path: &'p RepoPath) -> Option<Option<&'p str>> {
+        let path = path.as_bytes();
+        let fitting = || kind.path.iter().filter(|pattern| pattern.matches_file(path));
+        let task = self.choose(fitting().flat_map(|p| p.captures(path, false)).collect());
+        task.map(Some).or_else(|| fitting().any(|pattern| !pattern.has_task()).then_some(None))
+    }
+
+    /// `12-login-form` could hold three ids. The policy's `id` picks its longest match; without
+    /// one, the id is the leading number with its prefix (`12`, `PROJ-12`), else the first word.
+    fn choose<'p>(&self, mut candidates: Vec<&'p str>) -> Option<&'p str> {
+        candidates.retain(|candidate| self.is_id(candidate));
+        let start = candidates.iter().map(|candidate| candidate.as_ptr()).min()?;
+        let leftmost = candidates.iter().copied().filter(|candidate| candidate.as_ptr() == start);
+        if self.id.is_some() {
+            return leftmost.max_by_key(|id| id.len());
+        }
+        let numbered = candidates.iter().copied().filter(|id| is_numbered(id));
+        numbered.min_by_key(|id| id.len()).or_else(|| leftmost.min_by_key(|id| id.len()))
+    }
+
+    fn first_found(&self, cites: &[Cite], text: &str) -> Vec<String> {
+        let found = |cite: &Cite| {
+            let mut ids = cite.find(text);
+            ids.retain(|id| self.is_id(id));
+            ids.into_iter().map(str::to_owned).collect::<Vec<_>>()
+        };
+        cites.iter().map(found).find(|ids| !ids.is_empty()).unwrap_or_default()
+    }
+}
+
+fn is_numbered(id: &str) -> bool {
+    let number = id.trim_start_matches(char::is_alphabetic);
+    let number = number.strip_prefix('-').unwrap_or(number);
+    !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+}
