@@ -1,0 +1,1 @@
+//! A coding agent's tool call → a change.

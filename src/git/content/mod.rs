@@ -1,0 +1,1 @@
+//! The content that checks see: the work tree against a commit, and scratch checkouts.

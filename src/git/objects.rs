@@ -1,0 +1,70 @@
+//! Trees, blobs and commits, for the judge.
+
+use git2::{ErrorCode, Oid, TreeEntry};
+
+use super::Repo;
+use super::repo::{id, oid};
+use crate::judge::Objects;
+use crate::model::{Context, Entry, Mode, ObjectId, Result};
+
+impl Repo {
+    /// A partial clone fetches on demand, which git does and libgit2 does not.
+    pub(super) fn find<T>(
+        &self,
+        object: ObjectId,
+        read: impl Fn(Oid) -> Result<T, git2::Error>,
+    ) -> Result<T> {
+        match read(oid(object)) {
+            Err(cause) if cause.code() == ErrorCode::NotFound => {
+                self.git(["cat-file", "-e", &object.to_string()]).output_if_ok()?;
+                read(oid(object))
+            }
+            found => found,
+        }
+        .map_err(|cause| self.missing(object, &cause))
+    }
+
+    /// The commit that an object is or tags; `None` for other objects, and for one not here.
+    pub fn commit_behind(&self, object: ObjectId) -> Option<ObjectId> {
+        let found = self.inner.find_object(oid(object), None).ok()?;
+        found.peel_to_commit().ok().map(|commit| id(commit.id()))
+    }
+}
+
+fn entry(found: &TreeEntry<'_>) -> Option<Entry> {
+    Some(Entry { mode: Mode::from_bits(found.filemode() as u32)?, id: id(found.id()) })
+}
+
+impl Objects for Repo {
+    fn blob(&self, blob: ObjectId) -> Result<Vec<u8>> {
+        Ok(self.find(blob, |oid| self.inner.find_blob(oid))?.content().to_vec())
+    }
+
+    fn size(&self, blob: ObjectId) -> Result<usize> {
+        Ok(self.find(blob, |oid| self.inner.odb()?.read_header(oid))?.0)
+    }
+
+    fn entry(&self, tree: ObjectId, name: &[u8]) -> Result<Option<Entry>> {
+        let tree = self.find(tree, |oid| self.inner.find_tree(oid))?;
+        Ok(tree.get_name_bytes(name).as_ref().and_then(entry))
+    }
+
+    fn each_entry(&self, tree: ObjectId, visit: &mut dyn FnMut(&[u8], Entry)) -> Result<()> {
+        for found in &self.find(tree, |oid| self.inner.find_tree(oid))? {
+            entry(&found).into_iter().for_each(|entry| visit(found.name_bytes(), entry));
+        }
+        Ok(())
+    }
+
+    fn tree_of(&self, commit: ObjectId) -> Result<ObjectId> {
+        Ok(id(self.find(commit, |oid| self.inner.find_commit(oid))?.tree_id()))
+    }
+
+    fn fork_point(&self, trunk: ObjectId, commits: &[ObjectId]) -> Result<Option<ObjectId>> {
+        let all: Vec<Oid> = [trunk].iter().chain(commits).copied().map(oid).collect();
+        match self.inner.merge_base_many(&all) {
+            Err(cause) if cause.code() == ErrorCode::NotFound => Ok(None),
+            found => found.map(|base| Some(id(base))).context(|| "cannot find a merge base"),
+        }
+    }
+}

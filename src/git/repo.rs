@@ -1,0 +1,168 @@
+use std::path::{Path, PathBuf};
+
+use git2::{ErrorCode, ObjectType, Oid, Repository};
+
+use super::State;
+use crate::env;
+use crate::model::{Context, Error, Fix, ObjectId, Result, text};
+
+pub struct Repo {
+    pub(super) inner: Repository,
+}
+
+pub(super) fn id(oid: Oid) -> ObjectId {
+    ObjectId::from_bytes(oid.as_bytes()).expect("git has two sizes of id")
+}
+
+pub(super) fn oid(id: ObjectId) -> Oid {
+    Oid::from_bytes(id.as_bytes()).expect("git has two sizes of id")
+}
+
+impl Repo {
+    /// The repository that git itself would use here. The environment matters: `commit -a` has
+    /// an index of its own, and a server keeps pushed objects in quarantine.
+    pub fn open() -> Result<Self> {
+        tune().context(|| "cannot set up libgit2")?;
+        match Repository::open_from_env() {
+            Ok(inner) => Ok(Self { inner }),
+            Err(cause) if cause.code() == ErrorCode::NotFound => {
+                Err(Error::new("this is not a git repository")
+                    .fix(Fix::new("run this inside a repository, or start one").run("git init")))
+            }
+            Err(cause) => Err(Error::new("cannot open the repository").detail(cause.message())),
+        }
+    }
+
+    /// This worktree's own git folder.
+    pub fn git_dir(&self) -> &Path {
+        self.inner.path()
+    }
+
+    /// The git folder that all worktrees share.
+    pub fn common_dir(&self) -> &Path {
+        self.inner.commondir()
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.inner.is_bare()
+    }
+
+    pub fn work_tree(&self) -> Result<&Path> {
+        self.inner
+            .workdir()
+            .ok_or_else(|| Error::new("this needs a work tree, and the repository is bare"))
+    }
+
+    /// The index that the commit under way is made from.
+    pub fn index_file(&self) -> PathBuf {
+        env::var_os("GIT_INDEX_FILE").map_or_else(|| self.git_dir().join("index"), PathBuf::from)
+    }
+
+    /// What this worktree alone remembers.
+    pub fn state(&self) -> State {
+        State::new(self.git_dir().join("rolegate"))
+    }
+
+    /// What all worktrees remember together.
+    pub fn shared_state(&self) -> State {
+        State::new(self.common_dir().join("rolegate/shared"))
+    }
+
+    /// `None` before the first commit.
+    pub fn head(&self) -> Result<Option<ObjectId>> {
+        self.reference("HEAD")
+    }
+
+    /// The branch that is checked out, or that a rebase will return to.
+    pub fn branch(&self) -> Option<String> {
+        let rebased =
+            |folder| std::fs::read_to_string(self.git_dir().join(folder).join("head-name"));
+        let name = self
+            .link_target("HEAD")
+            .or_else(|| rebased("rebase-merge").or_else(|_| rebased("rebase-apply")).ok())?;
+        name.trim_end().strip_prefix("refs/heads/").map(str::to_owned)
+    }
+
+    /// The object that a full ref name leads to.
+    pub fn reference(&self, name: &str) -> Result<Option<ObjectId>> {
+        match self.inner.refname_to_id(name) {
+            Ok(oid) => Ok(Some(id(oid))),
+            Err(cause) if matches!(cause.code(), ErrorCode::NotFound | ErrorCode::InvalidSpec) => {
+                Ok(None)
+            }
+            Err(cause) => Err(cause).context(|| format!("cannot read {name}")),
+        }
+    }
+
+    /// The ref that a symbolic ref names.
+    pub fn link_target(&self, name: &str) -> Option<String> {
+        let reference = self.inner.find_reference(name).ok()?;
+        reference.symbolic_target_bytes().map(|name| String::from_utf8_lossy(name).into_owned())
+    }
+
+    /// The commit that a revision names, as a user would type it.
+    pub fn resolve(&self, revision: &str) -> Result<Option<ObjectId>> {
+        let commit = format!("{revision}^{{commit}}");
+        let found = self.git(["rev-parse", "--verify", "--quiet", "--end-of-options", &commit]);
+        Ok(found.output_if_ok()?.and_then(|line| ObjectId::from_hex(line.trim_ascii())))
+    }
+
+    /// A setting as git sees it, with `git -c` and conditional includes.
+    pub fn config(&self, key: &str) -> Result<Option<String>> {
+        let value = self.git(["config", "--null", "--get", key]).output_if_ok()?;
+        Ok(value.map(|value| String::from_utf8_lossy(&value).trim_end_matches('\0').to_owned()))
+    }
+
+    /// The same, without starting git where the environment overrides no setting.
+    pub fn quick_config(&self, key: &str) -> Result<Option<String>> {
+        if ["GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT"]
+            .iter()
+            .any(|name| env::var_os(name).is_some())
+        {
+            return self.config(key);
+        }
+        let config = self.inner.config().context(|| "cannot read git's settings")?;
+        Ok(config.get_string(key).ok())
+    }
+
+    /// The author of a commit made now. `git commit` tells its hooks; a merge does not.
+    pub fn author_email(&self) -> Result<String> {
+        for source in ["GIT_AUTHOR_EMAIL", "author.email", "user.email", "EMAIL"] {
+            let value =
+                if source.contains('.') { self.quick_config(source)? } else { env::var(source) };
+            if let Some(email) = value {
+                return Ok(email);
+            }
+        }
+        Ok(String::new())
+    }
+
+    /// Git knows the empty tree without storing it.
+    pub fn empty_tree(&self) -> ObjectId {
+        self.hash(ObjectType::Tree, b"")
+    }
+
+    pub(super) fn hash(&self, kind: ObjectType, bytes: &[u8]) -> ObjectId {
+        let hashed = Oid::hash_object_ext(kind, bytes, self.inner.object_format());
+        id(hashed.expect("a blob, or an empty tree, can be hashed"))
+    }
+
+    pub(super) fn missing(&self, object: ObjectId, cause: &git2::Error) -> Error {
+        Error::new(format!("cannot read object {object}"))
+            .detail(text::printable(cause.message()))
+            .fix(Fix::new("fetch what this clone lacks").run("git fetch --refetch"))
+    }
+}
+
+fn tune() -> Result<(), git2::Error> {
+    // SAFETY: these set libgit2's globals, before any repository is open or any thread uses it.
+    unsafe {
+        // Git does not hash the trees and blobs that it reads either.
+        git2::opts::strict_hash_verification(false);
+        git2::opts::set_extensions(&["partialclone", "relativeworktrees"])?;
+        git2::opts::set_cache_object_limit(ObjectType::Tree, 4 << 20)?;
+        git2::opts::set_cache_max_size(24 << 20)?;
+        git2::opts::set_mwindow_size(4 << 20)?;
+        git2::opts::set_mwindow_mapped_limit(48 << 20)
+    }
+}

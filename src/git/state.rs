@@ -1,0 +1,57 @@
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use crate::model::{Context, Result};
+
+/// Small named files in the git folder.
+pub struct State {
+    dir: PathBuf,
+}
+
+impl State {
+    pub(super) fn new(dir: PathBuf) -> Self {
+        Self { dir }
+    }
+
+    /// The folder, which may not exist yet.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let path = self.dir.join(name);
+        match fs::read(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            read => read.map(Some).context(|| format!("cannot read {}", path.display())),
+        }
+    }
+
+    pub fn read_text(&self, name: &str) -> Result<Option<String>> {
+        Ok(self.read(name)?.map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned()))
+    }
+
+    /// A reader sees the old content or the new, whenever the writer is killed.
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
+        let path = self.dir.join(name);
+        let draft = self.dir.join(format!("{name}.{}.new", std::process::id()));
+        fs::write(&draft, &content)
+            .or_else(|_| {
+                fs::create_dir_all(path.parent().unwrap_or(&self.dir))?;
+                fs::write(&draft, &content)
+            })
+            .and_then(|()| fs::rename(&draft, &path))
+            .context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Says whether there was such a file.
+    pub fn remove(&self, name: &str) -> Result<bool> {
+        let path = self.dir.join(name);
+        match fs::remove_file(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(false),
+            removed => {
+                removed.map(|()| true).context(|| format!("cannot remove {}", path.display()))
+            }
+        }
+    }
+}

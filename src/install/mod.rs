@@ -1,0 +1,1 @@
+//! Shims, templates and the doctor.

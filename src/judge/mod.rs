@@ -1,0 +1,5 @@
+//! Policy + change → findings.
+
+mod objects;
+
+pub use objects::Objects;

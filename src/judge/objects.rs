@@ -1,0 +1,25 @@
+use crate::model::{Entry, Mode, ObjectId, RepoPath, Result};
+
+/// All that the judge can see. Everything here follows from object ids, so any machine that has
+/// the objects reaches the same verdict.
+pub trait Objects {
+    fn blob(&self, blob: ObjectId) -> Result<Vec<u8>>;
+    fn size(&self, blob: ObjectId) -> Result<usize>;
+    fn entry(&self, tree: ObjectId, name: &[u8]) -> Result<Option<Entry>>;
+    fn each_entry(&self, tree: ObjectId, visit: &mut dyn FnMut(&[u8], Entry)) -> Result<()>;
+    fn tree_of(&self, commit: ObjectId) -> Result<ObjectId>;
+    /// The newest commit of a trunk that any of these commits contains.
+    fn fork_point(&self, trunk: ObjectId, commits: &[ObjectId]) -> Result<Option<ObjectId>>;
+
+    /// What a tree holds at a path. `None` is the empty tree.
+    fn at(&self, tree: Option<ObjectId>, path: &RepoPath) -> Result<Option<Entry>> {
+        let mut found = tree.map(|id| Entry { mode: Mode::Folder, id });
+        for name in path.segments().filter(|name| !name.is_empty()) {
+            found = match found {
+                Some(Entry { mode: Mode::Folder, id }) => self.entry(id, name)?,
+                _ => return Ok(None),
+            };
+        }
+        Ok(found)
+    }
+}

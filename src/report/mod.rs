@@ -1,0 +1,30 @@
+//! Findings and errors, rendered in each format.
+
+pub mod forge;
+mod json;
+mod text;
+
+use std::io::{IsTerminal, Write};
+
+pub use json::{error_json, verdict_json};
+pub use text::{error_text, verdict_text};
+
+use crate::env;
+
+/// `None` colours a terminal, unless `NO_COLOR` is set.
+pub fn set_color(wanted: Option<bool>) {
+    let terminal = || std::io::stderr().is_terminal() && std::io::stdout().is_terminal();
+    let auto = || env::var_os("NO_COLOR").is_none() && terminal();
+    colored::control::set_override(wanted.unwrap_or_else(auto));
+}
+
+/// Writes to standard output. A reader that has gone, as `head` does, is no error.
+pub fn out(text: impl AsRef<[u8]>) {
+    let mut stdout = std::io::stdout().lock();
+    let _ = stdout.write_all(text.as_ref()).and_then(|()| stdout.flush());
+}
+
+/// Writes to standard error, which is where refusals and progress go.
+pub fn err(text: impl AsRef<[u8]>) {
+    let _ = std::io::stderr().write_all(text.as_ref());
+}

@@ -1,0 +1,1 @@
+//! A git hook call or CI event → changes → the judge → checks.

@@ -1,0 +1,15 @@
+//! The installed programs, driven through real git.
+
+mod agents;
+mod approvals;
+mod audit;
+mod checks;
+mod commits;
+mod docs;
+mod forge;
+mod install;
+mod pushes;
+mod rules;
+mod story;
+pub mod support;
+mod workflows;
