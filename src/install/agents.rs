@@ -1,0 +1,1 @@
+//! Registers the guard in the settings of coding agents.

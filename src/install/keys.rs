@@ -1,0 +1,1 @@
+//! Signing keys for a starter policy.

@@ -1,0 +1,1 @@
+//! The hook of a bare repository that receives pushes.

@@ -1,0 +1,1 @@
+//! The CI file that replays the policy on a forge.
