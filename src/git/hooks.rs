@@ -8,6 +8,14 @@ use super::Repo;
 use crate::model::Result;
 
 impl Repo {
+    /// The folder in which git looks for this worktree's hooks, found without starting git.
+    pub fn hooks_dir(&self) -> PathBuf {
+        match self.inner.config().and_then(|config| config.get_path("core.hooksPath")) {
+            Ok(set) => self.inner.workdir().unwrap_or(self.git_dir()).join(set),
+            Err(_) => self.common_dir().join("hooks"),
+        }
+    }
+
     /// Every value of `core.hooksPath`, in the order git reads them: the last one counts.
     pub fn hooks_paths(&self) -> Result<Vec<PathBuf>> {
         let ask = self.git(["config", "--null", "--type=path", "--get-all", "core.hooksPath"]);
