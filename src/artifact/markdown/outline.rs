@@ -1,0 +1,139 @@
+//! How sections nest, which of them speak for the document, and which a policy names.
+
+use std::ops::Range;
+
+use super::Markdown;
+
+/// Headings made of these words alone introduce facts about the document itself.
+const ABOUT: &str = "metadata meta metadados metadatos info information informações informacoes \
+    información properties header identification identificação approval sign off signoff control";
+/// So do these, but only before any other section.
+const OPENING: &str = "story user document doc task ticket plan spec feature epic basic general \
+    quick key details overview summary status tracking current and da do de la gerais básicas";
+const EXAMPLES: &str = "example examples e.g sample samples template ejemplo ejemplos exemplo \
+    exemplos";
+
+/// A heading and the text up to the next heading of any level.
+#[derive(Default)]
+pub(super) struct Section {
+    start: usize,
+    level: usize,
+    words: Range<usize>,
+    name: String,
+    pub parent: usize,
+    pub standing: Standing,
+}
+
+/// How far a statement speaks for the document, strongest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    #[default]
+    Own,
+    /// Facts about the document that come after its content.
+    Appendix,
+    Note,
+    Example,
+}
+
+impl Section {
+    pub fn new(start: usize, level: usize, words: Range<usize>) -> Self {
+        Self { start, level, words, ..Self::default() }
+    }
+}
+
+/// A heading or label without its case, emoji, numbering, emphasis and punctuation.
+pub(super) fn name_of(written: &str) -> impl Iterator<Item = char> {
+    let unnumbered = written.trim_start_matches(|c: char| !c.is_alphabetic() || c == 'ℹ');
+    let words = if unnumbered.is_empty() { written } else { unnumbered };
+    words.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '.');
+    words.map(|word| word.trim_matches('.')).filter(|word| !word.is_empty())
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
+/// "For example:", and the like.
+pub(super) fn announces_example(line: &str) -> bool {
+    line.trim_end_matches(['*', '_', ' ']).ends_with(':')
+        && words_of(&line.to_lowercase()).any(|word| is_in(EXAMPLES, word))
+}
+
+/// Gives each section its name, its parent and its standing.
+pub(super) fn arrange(markdown: &mut Markdown) {
+    let sections = &mut markdown.sections;
+    let mut opening = true;
+    for at in 1..sections.len() {
+        let heading = markdown.visible[sections[at].words.clone()].to_lowercase();
+        let mut parent = at - 1;
+        while sections[parent].level >= sections[at].level {
+            parent = sections[parent].parent;
+        }
+        let is_title = at == 1 && (sections[at].level == 1 || words_of(&heading).count() > 2);
+        let own = if is_title { Standing::Own } else { standing(&heading, opening) };
+        opening &= own == Standing::Own;
+        sections[at].standing = own.max(sections[parent].standing);
+        sections[at].name = name_of(&heading).collect();
+        sections[at].parent = parent;
+    }
+}
+
+fn standing(heading: &str, opening: bool) -> Standing {
+    // What follows a colon is a subject, as in "Story 1.2: Edit the template".
+    let topic = heading.split([':', '—']).next().unwrap_or_default();
+    let words = || words_of(topic).filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
+    let is_known = |word| is_in(ABOUT, word) || is_in(OPENING, word) || word == "ℹ";
+    let is_example = |word: Option<&str>| word.is_some_and(|word| is_in(EXAMPLES, word));
+    if is_example(words().next()) || is_example(words().last()) {
+        Standing::Example
+    } else if !words().all(is_known) {
+        Standing::Note
+    } else if opening {
+        Standing::Own
+    } else if words().any(|word| is_in(ABOUT, word)) {
+        Standing::Appendix
+    } else {
+        Standing::Note
+    }
+}
+
+impl Markdown {
+    /// For each section, the innermost of these headings that it lies under.
+    pub(super) fn owners<'h>(
+        &self,
+        headings: impl IntoIterator<Item = &'h str>,
+    ) -> Vec<Option<&'h str>> {
+        let named: Vec<(String, &str)> =
+            headings.into_iter().map(|heading| (name_of(heading).collect(), heading)).collect();
+        let mut owners = vec![None];
+        for section in &self.sections[1..] {
+            let own = named.iter().find(|(name, _)| !name.is_empty() && *name == section.name);
+            owners.push(own.map(|(_, heading)| *heading).or(owners[section.parent]));
+        }
+        owners
+    }
+
+    /// The whole text, cut at each heading, with the owner of each piece.
+    pub fn pieces<'h>(
+        &self,
+        headings: impl IntoIterator<Item = &'h str>,
+    ) -> Vec<(Range<usize>, Option<&'h str>)> {
+        let starts = self.sections.iter().map(|section| section.start);
+        let ends = starts.clone().skip(1).chain([self.visible.len()]);
+        starts.zip(ends).map(|(start, end)| start..end).zip(self.owners(headings)).collect()
+    }
+
+    /// Where a new line about the document belongs: after its title, else before its first line.
+    pub fn top(&self, text: &str) -> usize {
+        match self.sections.get(1).filter(|first| first.level == 1) {
+            Some(title) if text[title.start..].trim_start().starts_with('#') => {
+                crate::artifact::line_end(text, title.start)
+            }
+            _ => self.body_start,
+        }
+    }
+}
