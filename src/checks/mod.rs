@@ -1,7 +1,7 @@
 //! The quality gate.
 
 use crate::git::Repo;
-use crate::model::{Change, Error, Finding, ObjectId, Result};
+use crate::model::{Change, Context, Finding, Fix, ObjectId, Result, Rule};
 use crate::policy::{Event, Policy};
 
 /// What the checks must see.
@@ -34,9 +34,32 @@ pub struct Request<'a> {
 }
 
 /// Runs the checks, and gives a finding for each that failed.
-pub fn run(_repo: &Repo, policy: &Policy, _request: &Request<'_>) -> Result<Vec<Finding>> {
-    if policy.checks.is_empty() {
-        return Ok(Vec::new());
+pub fn run(repo: &Repo, policy: &Policy, request: &Request<'_>) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    for (name, check) in &policy.checks {
+        let changed = request.changed.unwrap_or_default().iter();
+        let wanted = |change: &&Change| {
+            check.paths.is_empty() || check.paths.matches(change.path.as_bytes())
+        };
+        let changed: Vec<_> = changed.filter(wanted).collect();
+        let idle = request.changed.is_some() && !check.paths.is_empty() && changed.is_empty();
+        if idle || request.event.is_some_and(|event| !check.is_on(event)) {
+            continue;
+        }
+        let files = changed.iter().filter(|change| change.new.is_some());
+        let output = std::process::Command::new("/bin/sh")
+            .args(["-c", &check.run.shell, "sh"])
+            .args(files.map(|change| std::path::Path::new(".").join(change.path.as_path())))
+            .current_dir(repo.work_tree()?)
+            .output()
+            .context(|| "cannot run sh")?;
+        if !output.status.success() {
+            let fix = Fix::new("correct what it reports, then try it").run("hooks check");
+            let printed = [output.stdout, output.stderr].concat();
+            let finding = Finding::new(Rule::Check, format!("check \"{name}\" failed"), fix);
+            let finding = finding.detail(String::from_utf8_lossy(&printed));
+            findings.push(finding.origin(policy.origin("check", name)));
+        }
     }
-    Err(Error::new("this build cannot run checks"))
+    Ok(findings)
 }

@@ -1,10 +1,88 @@
+use std::num::NonZeroUsize;
+
 use super::{Format, Output};
-use crate::model::{Error, Result};
+use crate::checks::{self, Content, Request};
+use crate::git::Repo;
+use crate::judge::Objects;
+use crate::model::{Context, Error, Fix, Result, Verdict, text};
+use crate::policy::{FILE, Policy};
+
+/// Run the quality gate now, on the files as they are
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run only these checks, and those they need
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Check what is staged, as a commit would
+    #[arg(long, conflicts_with = "commit")]
+    staged: bool,
+    /// Check this commit, as a push would
+    #[arg(long, value_name = "REV")]
+    commit: Option<String>,
+    #[command(flatten)]
+    flags: CheckFlags,
+    /// How to print the verdict
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct CheckFlags {
+    /// Run even the checks that passed on this content before
+    #[arg(long)]
+    no_cache: bool,
+    /// How many checks may run at once [default: one for each processor, and at least 4]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Stop all checks when one fails
+    #[arg(long)]
+    fail_fast: bool,
+}
 
-pub fn run(_args: Args, output: &Output) -> Result<u8> {
-    output.use_format(Format::Text);
-    Err(Error::new("this build has no `hooks check`"))
+impl CheckFlags {
+    pub fn options(&self, output: &Output) -> checks::Options {
+        checks::Options {
+            names: Vec::new(),
+            no_cache: self.no_cache,
+            jobs: self.jobs.map(NonZeroUsize::get),
+            fail_fast: self.fail_fast,
+            quiet: output.quiet,
+        }
+    }
+}
+
+pub fn run(args: Args, output: &Output) -> Result<u8> {
+    output.use_format(args.format);
+    let repo = Repo::open()?;
+    let policy = edited_policy(&repo)?;
+    let (content, changed) = match &args.commit {
+        Some(revision) => {
+            let unknown = || Error::new(format!("\"{}\" names no commit", text::excerpt(revision)));
+            (Content::Commit(repo.resolve(revision)?.ok_or_else(unknown)?), None)
+        }
+        None if args.staged => {
+            let tree = repo.head()?.map(|head| repo.tree_of(head)).transpose()?;
+            (Content::Staged, Some(repo.staged(tree)?))
+        }
+        None => (Content::WorkTree, None),
+    };
+    let event = (args.staged && args.names.is_empty()).then_some(crate::policy::Event::Commit);
+    let options = checks::Options { names: args.names, ..args.flags.options(output) };
+    let request = Request { content, event, changed: changed.as_deref(), options: &options };
+    let findings = checks::run(&repo, &policy, &request)?;
+    let verdict = Verdict { findings, warn_only: policy.warns_only() };
+    let passed =
+        if policy.checks.is_empty() { "the policy has no checks" } else { "checks passed" };
+    Ok(output.verdict(&verdict, passed))
+}
+
+/// The work tree's policy, so that a check can be tried before it is committed.
+fn edited_policy(repo: &Repo) -> Result<Policy> {
+    match std::fs::read(repo.work_tree()?.join(FILE)) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
+            Err(Error::new(format!("this work tree has no {FILE}"))
+                .fix(Fix::new("write one").run("hooks init")))
+        }
+        read => Policy::parse(&read.context(|| format!("cannot read {FILE}"))?),
+    }
 }
