@@ -6,6 +6,8 @@ mod data;
 mod edit;
 mod markdown;
 mod parts;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 use std::fmt;

@@ -25,6 +25,8 @@ const DENIALS: &str = "not never false if unless once until when after but excep
 /// Words in a tail that say the state is still to come.
 const DELAYS: &str = "pending awaiting awaits waiting needs requires required hold blocked \
     pendente pendiente aguardando aguarda esperando";
+/// Waiting for one of these is the next step, and no doubt about this one.
+const DELIVERIES: &str = "push merge deploy deployment release";
 /// A state so named is unfinished by nature: "In Review (awaiting QA)" takes nothing back.
 const UNFINISHED: &[&str] = &["review", "progress"];
 
@@ -41,11 +43,16 @@ pub(super) fn state<'k>(value: &str, kind: &'k Artifact) -> Option<&'k str> {
     }
     let (lead, name, tail) = split(value);
     let state = whole_state(value, kind).or_else(|| kind.state(name).filter(|_| is_apart(tail)))?;
-    let (_, second, rest) = split(tail.trim_start_matches(|c: char| !c.is_alphanumeric()));
-    let rival = kind.state(second).is_some_and(|other| other != state && is_apart(rest));
     let harmless = !kind.approved.is_empty() && !kind.approved.has(state);
     let doubted = lead.contains(CROSSES) || lead.contains(QUESTIONS) || takes_back(name, tail);
-    (!rival && (harmless || !doubted)).then_some(state)
+    (!names_rival(tail, state, kind) && (harmless || !doubted)).then_some(state)
+}
+
+/// "Approved (Draft)" gives two states. "Done (approved by qa)" only tells how it got there.
+fn names_rival(tail: &str, state: &str, kind: &Artifact) -> bool {
+    let (_, name, rest) = split(tail.trim_start_matches(|c: char| !c.is_alphanumeric()));
+    let is_history = |other| kind.approved.has(other) && rest.contains(char::is_alphanumeric);
+    kind.state(name).is_some_and(|other| other != state && is_apart(rest) && !is_history(other))
 }
 
 /// The state that a value spells with nothing but decoration around it.
@@ -88,7 +95,7 @@ fn is_apart(tail: &str) -> bool {
     let rest = tail.trim_start_matches(|c: char| c.is_whitespace() || "*_`\"'".contains(c));
     let word = rest.split(' ').next().unwrap_or_default();
     let is_stop = word.trim_end_matches(['*', '_']) == ".";
-    rest.chars().next().is_none_or(|c| "([,;:!@#".contains(c) || is_decoration(c))
+    rest.chars().next().is_none_or(|c| "()[],;:!@#+".contains(c) || is_decoration(c))
         || is_stop
         || opens_tail(word)
 }
@@ -103,7 +110,7 @@ fn takes_back(name: &str, tail: &str) -> bool {
     near.iter().any(|word| word.contains(QUESTIONS) || word.contains(CROSSES))
         || matches!(words[..], ["no"] | ["no", "longer", ..])
         || has(DENIALS)
-        || (has(DELAYS) && !UNFINISHED.iter().any(|word| name.contains(word)))
+        || (has(DELAYS) && !has(DELIVERIES) && !UNFINISHED.iter().any(|word| name.contains(word)))
 }
 
 /// A scalar, unless it is a blank that a template left to be filled in.

@@ -142,13 +142,19 @@ impl<'a> Search<'a> {
         (self.visible(&(self.span(value).start..self.span(last).end)), taken)
     }
 
-    /// Never empty. A divider in code, or after a backslash, divides nothing.
+    /// Never empty. A divider in code, in a remark or after a backslash divides nothing.
     fn cells(&self, line: &'a str) -> Vec<&'a str> {
         let (mut cells, mut start) = (Vec::new(), 0);
-        for (at, divider) in line.match_indices(DIVIDERS) {
-            if !line[..at].ends_with('\\') && !self.markdown.is_code(self.span(divider).start) {
+        let mut in_remark = false;
+        for (at, sign) in line.match_indices(|c| DIVIDERS.contains(&c) || "()".contains(c)) {
+            if line[..at].ends_with('\\') || self.markdown.is_code(self.span(sign).start) {
+                continue;
+            }
+            if matches!(sign, "(" | ")") {
+                in_remark = sign == "(";
+            } else if !in_remark {
                 cells.push(&line[start..at]);
-                start = at + divider.len();
+                start = at + sign.len();
             }
         }
         cells.push(&line[start..]);

@@ -36,7 +36,7 @@ fn named(line: &str, in_fence: bool) -> Vec<&str> {
     for (at, run) in line.split('`').enumerate() {
         if at % 2 == 0 {
             paths.extend(words(run));
-        } else {
+        } else if !run.trim().contains(' ') || has_extension(run.trim()) {
             paths.push(without_position(run.trim()));
         }
     }

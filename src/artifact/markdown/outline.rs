@@ -73,8 +73,14 @@ pub(super) fn arrange(markdown: &mut Markdown) {
         while sections[parent].level >= sections[at].level {
             parent = sections[parent].parent;
         }
-        let is_title = at == 1 && (sections[at].level == 1 || words_of(&heading).count() > 2);
-        let own = if is_title { Standing::Own } else { standing(&heading, opening) };
+        let is_long = words_of(&heading).nth(2).is_some();
+        let is_title = at == 1 && (sections[at].level == 1 || is_long);
+        let is_subtitle = at == 2 && is_long && sections[1].words.end + 1 == sections[2].start;
+        let own = match standing(&heading, opening) {
+            _ if is_title => Standing::Own,
+            Standing::Note if is_subtitle => Standing::Own,
+            other => other,
+        };
         opening &= own == Standing::Own;
         sections[at].standing = own.max(sections[parent].standing);
         sections[at].name = name_of(&heading).collect();
