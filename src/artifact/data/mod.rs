@@ -14,7 +14,7 @@ use crate::policy::same_spelling;
 pub(super) use yaml::key_of;
 
 const DEEPEST: usize = 64;
-const MOST_VALUES: usize = 200_000;
+const MOST_VALUES: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Syntax {
@@ -64,6 +64,10 @@ enum Content {
 impl Tree {
     /// Reads `text[part]`. Spans count from the start of `text`.
     pub fn parse(syntax: Syntax, text: &str, part: Range<usize>) -> Result<Self, Unreadable> {
+        // The parsers hold a whole bracketed value in memory, so the count cannot wait for them.
+        let opens_value =
+            |byte: &u8| b",[{".contains(byte) || (*byte == b'.' && syntax == Syntax::Toml);
+        check_count(text[part.clone()].bytes().filter(opens_value).count())?;
         let mut tree = Self { syntax, nodes: Vec::new(), roots: Vec::new() };
         tree.roots = match syntax {
             Syntax::Yaml => yaml::read(&mut tree, text, part)?,
@@ -74,9 +78,7 @@ impl Tree {
     }
 
     fn add(&mut self, span: Range<usize>, content: Content) -> Result<Id, Unreadable> {
-        if self.nodes.len() >= MOST_VALUES {
-            return Err(Unreadable(format!("it holds more than {MOST_VALUES} values")));
-        }
+        check_count(self.nodes.len() + 1)?;
         self.nodes.push(Node { span, content });
         Ok(self.nodes.len() - 1)
     }
@@ -166,6 +168,13 @@ fn item(items: &[Id], index: &str) -> Option<Id> {
     let index: isize = index.parse().ok()?;
     let from = if index < 0 { items.len() } else { 0 };
     items.get(from.checked_add_signed(index)?).copied()
+}
+
+fn check_count(values: usize) -> Result<(), Unreadable> {
+    if values > MOST_VALUES {
+        return Err(Unreadable(format!("it holds more than {MOST_VALUES} values")));
+    }
+    Ok(())
 }
 
 fn check_depth(depth: usize) -> Result<(), Unreadable> {

@@ -13,7 +13,8 @@ use super::{Spot, Unreadable, Value, line_end, span_of, wording};
 use crate::policy::{Artifact, same_spelling};
 use outline::{Section, Standing};
 
-const MOST_FENCES: usize = 1000;
+const MOST_LINES: usize = 200_000;
+const MOST_FENCED_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Markdown {
@@ -57,6 +58,9 @@ struct Fence {
 
 impl Markdown {
     pub fn parse(text: &str) -> Result<Self, Unreadable> {
+        if text.lines().nth(MOST_LINES).is_some() {
+            return Err(Unreadable(format!("it has more than {MOST_LINES} lines")));
+        }
         let (front_matter, start) = match front_matter(text) {
             Some((syntax, part)) => {
                 (Some(Tree::parse(syntax, text, part.clone())?), line_end(text, part.end))
@@ -64,8 +68,11 @@ impl Markdown {
             None => (None, 0),
         };
         let markdown = Self { front_matter, body_start: start, ..scan::scan(text, start) };
-        if markdown.fences.len() > MOST_FENCES {
-            return Err(Unreadable(format!("it holds more than {MOST_FENCES} blocks of data")));
+        if markdown.fences.iter().map(|fence| fence.span.len()).sum::<usize>() > MOST_FENCED_BYTES {
+            return Err(Unreadable(format!(
+                "its fenced data exceeds {} MiB",
+                MOST_FENCED_BYTES >> 20
+            )));
         }
         Ok(markdown)
     }

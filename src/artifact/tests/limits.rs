@@ -11,6 +11,8 @@ fn refusal(path: &str, bytes: impl AsRef<[u8]>) -> String {
 fn a_refusal_names_its_cause() {
     assert_eq!(refusal("a.md", vec![b'a'; LARGEST + 1]), "it is larger than 2 MiB");
     assert_eq!(refusal("a.md", b"a\ncaf\xe9"), "it is not UTF-8 text (line 2)");
+    assert_eq!(refusal("a.md", "\n".repeat(200_001)), "it has more than 200000 lines");
+    assert_eq!(refusal("a.yml", ",".repeat(100_001)), "it holds more than 100000 values");
     assert!(refusal("a.json", "{\n,}").contains("line 2"));
     assert!(refusal("a.toml", "a = 1\nb").starts_with("it is not valid TOML (line 2)"));
     assert!(refusal("a.yml", "- a\nb").starts_with("it is not valid YAML (line"));
