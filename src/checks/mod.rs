@@ -1,18 +1,26 @@
 //! The quality gate.
+//!
+//! `plan` chooses the checks and groups them in waves. `gate` runs each wave on the right content,
+//! in the work tree or in a `scratch` checkout, less what `cache` knows to pass.
+
+mod cache;
+mod failure;
+mod fixes;
+mod gate;
+mod job;
+mod log;
+mod plan;
+mod process;
+mod progress;
+mod scratch;
+mod signals;
+mod tools;
+mod wave;
 
 use crate::git::Repo;
-use crate::model::{Change, Context, Finding, Fix, ObjectId, Result, Rule};
+pub use crate::git::content::Content;
+use crate::model::{Change, Finding, Result};
 use crate::policy::{Event, Policy};
-
-/// What the checks must see.
-#[derive(Clone, Copy)]
-pub enum Content {
-    /// The index of the commit under way.
-    Staged,
-    Commit(ObjectId),
-    /// The files as they are, for `hooks check`.
-    WorkTree,
-}
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -35,31 +43,6 @@ pub struct Request<'a> {
 
 /// Runs the checks, and gives a finding for each that failed.
 pub fn run(repo: &Repo, policy: &Policy, request: &Request<'_>) -> Result<Vec<Finding>> {
-    let mut findings = Vec::new();
-    for (name, check) in &policy.checks {
-        let changed = request.changed.unwrap_or_default().iter();
-        let wanted = |change: &&Change| {
-            check.paths.is_empty() || check.paths.matches(change.path.as_bytes())
-        };
-        let changed: Vec<_> = changed.filter(wanted).collect();
-        let idle = request.changed.is_some() && !check.paths.is_empty() && changed.is_empty();
-        if idle || request.event.is_some_and(|event| !check.is_on(event)) {
-            continue;
-        }
-        let files = changed.iter().filter(|change| change.new.is_some());
-        let output = std::process::Command::new("/bin/sh")
-            .args(["-c", &check.run.shell, "sh"])
-            .args(files.map(|change| std::path::Path::new(".").join(change.path.as_path())))
-            .current_dir(repo.work_tree()?)
-            .output()
-            .context(|| "cannot run sh")?;
-        if !output.status.success() {
-            let fix = Fix::new("correct what it reports, then try it").run("hooks check");
-            let printed = [output.stdout, output.stderr].concat();
-            let finding = Finding::new(Rule::Check, format!("check \"{name}\" failed"), fix);
-            let finding = finding.detail(String::from_utf8_lossy(&printed));
-            findings.push(finding.origin(policy.origin("check", name)));
-        }
-    }
-    Ok(findings)
+    let waves = plan::waves(policy, request.event, &request.options.names)?;
+    gate::Gate::new(repo, policy, request).run(&waves)
 }

@@ -1,0 +1,181 @@
+//! One run of the checks on one content: what it knows between waves, and its scratch checkout.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::cache::{self, Passes, Stamps};
+use super::job::{self, Job};
+use super::log::Log;
+use super::process::{Pool, Task};
+use super::progress::{self, Progress};
+use super::scratch::Scratch;
+use super::{Content, Request, wave};
+use crate::git::Repo;
+use crate::git::content::View;
+use crate::model::{Change, Finding, Result};
+use crate::policy::{Policy, Setup};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Place {
+    WorkTree,
+    Scratch,
+}
+
+pub struct Gate<'a> {
+    pub repo: &'a Repo,
+    pub policy: &'a Policy,
+    pub request: &'a Request<'a>,
+    pub view: View<'a>,
+    /// The request's changes, with the fixes made so far.
+    pub changed: Option<Vec<Change>>,
+    pub passes: Passes,
+    pub progress: Progress,
+    /// Checks that passed on the current content in this run, and where; `None` is the cache.
+    pub passed: HashSet<(usize, Option<Place>)>,
+    /// Checks that failed, or could not run because another did.
+    pub failed: HashSet<usize>,
+    pub findings: Vec<Finding>,
+    pub scratch: Option<Scratch>,
+    /// Whether the scratch checkout has the current content.
+    is_filled: bool,
+    setup_failed: bool,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(repo: &'a Repo, policy: &'a Policy, request: &'a Request<'a>) -> Self {
+        Self {
+            repo,
+            policy,
+            request,
+            view: View::new(repo, request.content),
+            changed: None,
+            passes: Passes::of(repo),
+            progress: Progress::new(request.options.quiet),
+            passed: HashSet::new(),
+            failed: HashSet::new(),
+            findings: Vec::new(),
+            scratch: None,
+            is_filled: false,
+            setup_failed: false,
+        }
+    }
+
+    pub fn run(mut self, waves: &[Vec<usize>]) -> Result<Vec<Finding>> {
+        for checks in waves.iter().filter(|checks| !checks.is_empty()) {
+            let was_disturbed = wave::run(&mut self, checks, None)?;
+            if was_disturbed {
+                wave::run(&mut self, checks, Some(Place::Scratch))?;
+            }
+        }
+        self.findings.sort_by_key(|finding| finding.origin.as_ref().map(|origin| origin.line));
+        Ok(self.findings)
+    }
+
+    pub fn changes(&self) -> Option<&[Change]> {
+        self.changed.as_deref().or(self.request.changed)
+    }
+
+    pub fn has_given_up(&self) -> bool {
+        self.request.options.fail_fast && !self.findings.is_empty()
+    }
+
+    /// After a formatter has changed files, nothing known of them holds.
+    pub fn look_again(&mut self) {
+        self.view = View::new(self.repo, self.request.content);
+        self.is_filled = false;
+    }
+
+    /// The work tree, if it has what this check must see and the check can do no harm there.
+    pub fn place(&self, job: &Job<'_>) -> Result<Place> {
+        let is_barred = match self.request.content {
+            Content::WorkTree => return Ok(Place::WorkTree),
+            Content::Staged => job.check.fix && self.repo.index_is_temporary(),
+            // CI starts from a bare clone of the sources, which is what `setup` is for.
+            Content::Commit(_) => {
+                let is_replay = self.request.event.is_none() && self.request.options.no_cache;
+                job.check.fix || self.repo.is_bare() || (is_replay && self.policy.setup.is_some())
+            }
+        };
+        let differs = is_barred
+            || if job.covers_only_its_files() {
+                !self.repo.unlike_on_disk(&job.files)?.is_empty()
+            } else {
+                self.view.differences()?.iter().any(|path| job.covers(path))
+            };
+        Ok(if differs { Place::Scratch } else { Place::WorkTree })
+    }
+
+    pub fn scratch_at(&self, place: Place) -> Option<&Scratch> {
+        self.scratch.as_ref().filter(|_| place == Place::Scratch)
+    }
+
+    pub fn root(&self, place: Place) -> Result<&Path> {
+        self.scratch_at(place).map_or_else(|| self.repo.root(), |scratch| Ok(scratch.root()))
+    }
+
+    pub fn stamps(&self, place: Place) -> Stamps {
+        let own = || Stamps(self.repo.state().dir().join("stamps"));
+        self.scratch_at(place).map_or_else(own, Scratch::stamps)
+    }
+
+    /// Says whether checks can run there, which they cannot if `setup` fails.
+    pub fn prepare_scratch(&mut self) -> Result<bool> {
+        if self.is_filled || self.setup_failed {
+            return Ok(!self.setup_failed);
+        }
+        let mut scratch = match self.scratch.take() {
+            Some(scratch) => scratch,
+            None => {
+                let scratch = Scratch::open(self.repo, self.request.options.no_cache)?;
+                let root =
+                    crate::model::text::printable(scratch.root().as_os_str().as_encoded_bytes());
+                self.progress.say(format_args!("checks: using the scratch checkout {root}"));
+                scratch
+            }
+        };
+        scratch.fill(&self.view)?;
+        match &self.policy.setup {
+            Some(setup) => self.set_up(setup, &mut scratch)?,
+            None => scratch.borrow_packages(&self.view)?,
+        }
+        self.scratch = Some(scratch);
+        self.is_filled = true;
+        Ok(!self.setup_failed)
+    }
+
+    fn set_up(&mut self, setup: &Setup, scratch: &mut Scratch) -> Result<()> {
+        let key = cache::setup_key(self.repo, setup, self.view.files()?);
+        if scratch.is_set_up(&key) {
+            return Ok(());
+        }
+        scratch.forget_setup();
+        scratch.stamps().clear();
+        // This sweeps away what the last setup made, unless git ignores it.
+        scratch.fill(&self.view)?;
+        let mut command = job::shell(&setup.run, scratch.root());
+        scratch.prepare(&mut command);
+        let mut pool = Pool::new()?;
+        pool.start(Task {
+            id: 0,
+            title: "setup".to_owned(),
+            commands: vec![command],
+            timeout: setup.timeout.map(|timeout| timeout.0),
+            log: Log::new(self.repo, "_setup", self.request.content),
+            is_quick: false,
+        });
+        let ended = pool.next(&mut self.progress);
+        drop(pool);
+        if let Some(ended) = ended {
+            self.setup_failed = ended.failure.is_some();
+            let outcome = if self.setup_failed { "failed" } else { "done" };
+            self.progress.say(format_args!("setup: {outcome} in {}", progress::time(ended.time)));
+            self.findings.extend(self.setup_finding(setup, &ended));
+        }
+        if self.setup_failed {
+            return Ok(());
+        }
+        scratch.record_setup(&key)?;
+        // It may have rewritten a tracked file, such as a lock file.
+        scratch.fill(&self.view)
+    }
+}

@@ -1,0 +1,74 @@
+//! Which checks run, and which of them together. A check is known by its place in the policy.
+
+use indexmap::IndexSet;
+
+use crate::model::{Error, Fix, Result, text};
+use crate::policy::{Event, Policy};
+
+/// Each formatter ends a wave of its own, with only what it needs, so that nothing runs beside it.
+/// The other checks make the last wave, and see the fixed content. In a wave, a check comes after
+/// those it needs.
+pub fn waves(policy: &Policy, event: Option<Event>, names: &[String]) -> Result<Vec<Vec<usize>>> {
+    let checks = &policy.checks;
+    let wanted: Vec<usize> = if names.is_empty() {
+        (0..checks.len()).filter(|&at| event.is_none_or(|event| checks[at].is_on(event))).collect()
+    } else {
+        names.iter().map(|name| find(policy, name)).collect::<Result<_>>()?
+    };
+    let all = with_needs(policy, &wanted);
+    let only_reads = |at: &usize| !checks[*at].fix;
+    let wave = |&formatter: &usize| {
+        let needs = with_needs(policy, &[formatter]).into_iter().filter(only_reads);
+        needs.chain([formatter]).collect()
+    };
+    let formatters = all.iter().filter(|at| !only_reads(at)).map(wave);
+    Ok(formatters.chain([all.iter().copied().filter(only_reads).collect()]).collect())
+}
+
+pub fn needs(policy: &Policy, check: usize) -> impl Iterator<Item = usize> {
+    policy.checks[check].needs.iter().filter_map(|need| policy.checks.get_index_of(need))
+}
+
+pub fn with_needs(policy: &Policy, checks: &[usize]) -> IndexSet<usize> {
+    fn visit(policy: &Policy, check: usize, order: &mut IndexSet<usize>) {
+        if !order.contains(&check) {
+            needs(policy, check).for_each(|need| visit(policy, need, order));
+            order.insert(check);
+        }
+    }
+    let mut order = IndexSet::new();
+    checks.iter().for_each(|&check| visit(policy, check, &mut order));
+    order
+}
+
+fn find(policy: &Policy, name: &str) -> Result<usize> {
+    policy.checks.get_index_of(name).ok_or_else(|| {
+        let advice = match text::nearest(name, policy.checks.keys().map(|name| name.as_str())) {
+            Some(nearest) => format!("did you mean \"{nearest}\"?"),
+            None => "the policy has no checks: add one, as [checks.NAME]".to_owned(),
+        };
+        Error::new(format!("unknown check \"{}\"", text::excerpt(name))).fix(Fix::new(advice))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formatters_go_first_and_alone_with_what_they_need() {
+        let policy = Policy::parse(
+            b"[checks]
+            test = { run = 'x', needs = ['lint'] }
+            lint = { run = 'x', on = 'commit' }
+            sort = { run = 'x', fix = true, needs = ['tidy'] }
+            tidy = { run = 'x', fix = true, needs = ['make'] }
+            make = { run = 'x' }",
+        )
+        .unwrap();
+        let waves = |event, names: &[String]| waves(&policy, event, names).unwrap();
+        assert_eq!(waves(Some(Event::Commit), &[]), [vec![4, 3], vec![4, 2], vec![1, 4]]);
+        assert_eq!(waves(Some(Event::Push), &[]), [vec![1, 0, 4]]);
+        assert_eq!(waves(None, &["test".into()]), [vec![1, 0]]);
+    }
+}

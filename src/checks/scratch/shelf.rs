@@ -1,0 +1,194 @@
+//! Where scratch checkouts are kept: one slot for each run at a time, within limits of number,
+//! age and size.
+
+use std::cmp::Reverse;
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::process::geteuid;
+
+use crate::env;
+use crate::model::{Context, Digest, Error, Fix, Result};
+
+const LOCK: &str = "lock";
+const SIZE: &str = "size";
+const MOST_AT_ONCE: usize = 32;
+const MOST_KEPT: usize = 8;
+const MOST_BYTES: u64 = 20 << 30;
+const LONGEST_UNUSED: Duration = Duration::from_secs(14 * 24 * 3600);
+const MEASURE_EVERY: Duration = Duration::from_secs(3600);
+
+pub struct Slot {
+    dir: PathBuf,
+    /// The checkout has the project's name, since tools such as Compose name things after it.
+    project: PathBuf,
+    lock: File,
+}
+
+impl Slot {
+    /// The repository's first slot that no other run holds.
+    pub fn take(common_dir: &Path, work_tree: Option<&Path>) -> Result<Self> {
+        let shelf = shelf(work_tree)?;
+        let common_dir = common_dir.components().as_path();
+        let name = Digest::of([common_dir.as_os_str().as_bytes()]).id().short();
+        let project = common_dir.iter().rev().find(|name| *name != ".git" && *name != "/");
+        let project = project.map_or("repository".into(), PathBuf::from);
+        for attempt in 0.. {
+            let dir = shelf.join(format!("{name}-{}", attempt % MOST_AT_ONCE));
+            let taken = match fs::create_dir_all(&dir).and(lock(&dir, attempt >= MOST_AT_ONCE)) {
+                // Another run has just evicted it.
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound && shelf.is_dir() => None,
+                taken => taken.context(|| format!("cannot lock {}", dir.display()))?,
+            };
+            if let Some(lock) = taken {
+                // What a killed run leaves running holds the lock, and later runs go elsewhere.
+                let _ = fcntl_setfd(&lock, FdFlags::empty());
+                let _ = lock.set_modified(SystemTime::now());
+                return Ok(Self { dir, project, lock });
+            }
+        }
+        Err(Error::new("no scratch checkout came free"))
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.dir.join(name)
+    }
+
+    pub fn tree(&self) -> PathBuf {
+        self.file("tree").join(&self.project)
+    }
+
+    pub fn empty(&self) -> Result<()> {
+        empty(&self.dir).context(|| format!("cannot empty {}", self.dir.display()))
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        if age(&self.file(SIZE)).is_none_or(|age| age > MEASURE_EVERY) {
+            let _ = fs::write(self.file(SIZE), size(&self.dir).to_string());
+        }
+        // Closing would not do: a daemon that a check started has a copy.
+        let _ = self.lock.unlock();
+        self.dir.parent().into_iter().for_each(evict);
+    }
+}
+
+/// Tools look for their settings and packages in parent folders, so it is never in the work tree.
+fn shelf(work_tree: Option<&Path>) -> Result<PathBuf> {
+    let folder = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let cache = folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")));
+    let own = format!("rolegate-{}", geteuid().as_raw());
+    let temporary = folder("TMPDIR").into_iter().chain(["/tmp".into()]).map(|it| it.join(&own));
+    let is_outside = |path: &PathBuf| work_tree.is_none_or(|root| !path.starts_with(root));
+    let places = cache.map(|cache| cache.join("rolegate/checkouts")).into_iter().chain(temporary);
+    let mut usable = places.filter(is_outside).filter_map(|place| private(&place));
+    usable.find(is_outside).ok_or_else(|| {
+        Error::new("there is no private folder for a scratch checkout")
+            .fix(Fix::new("set XDG_CACHE_HOME to a folder of yours outside the work tree"))
+    })
+}
+
+fn private(folder: &Path) -> Option<PathBuf> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder).ok()?;
+    let is_own =
+        |found: io::Result<fs::Metadata>| found.is_ok_and(|it| it.uid() == geteuid().as_raw());
+    (is_own(fs::symlink_metadata(folder)) && is_own(fs::metadata(folder))).then_some(())?;
+    fs::set_permissions(folder, Permissions::from_mode(0o700)).ok()?;
+    folder.canonicalize().ok()
+}
+
+fn lock(dir: &Path, wait: bool) -> io::Result<Option<File>> {
+    let path = dir.join(LOCK);
+    let file = File::options().append(true).create(true).open(&path)?;
+    match file.try_lock() {
+        Ok(()) => {}
+        Err(fs::TryLockError::WouldBlock) if wait => file.lock()?,
+        Err(fs::TryLockError::WouldBlock) => return Ok(None),
+        Err(fs::TryLockError::Error(cause)) => return Err(cause),
+    }
+    // Whoever held it may have deleted it.
+    Ok((fs::metadata(&path)?.ino() == file.metadata()?.ino()).then_some(file))
+}
+
+fn evict(shelf: &Path) {
+    let dirs = fs::read_dir(shelf).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut slots: Vec<_> =
+        dirs.map(|dir| (age(&dir.join(LOCK)).unwrap_or_default(), dir)).collect();
+    slots.sort_by_key(|(age, _)| Reverse(*age));
+    let (mut kept, mut bytes) = (0, 0);
+    while let Some((age, dir)) = slots.pop() {
+        let size = fs::read_to_string(dir.join(SIZE)).ok().and_then(|size| size.parse().ok());
+        let size: u64 = size.unwrap_or_default();
+        if kept < MOST_KEPT && bytes + size <= MOST_BYTES && age < LONGEST_UNUSED {
+            (kept, bytes) = (kept + 1, bytes + size);
+        } else if let Ok(Some(_held)) = lock(&dir, false) {
+            let _ = empty(&dir)
+                .and_then(|()| fs::remove_file(dir.join(LOCK)))
+                .and_then(|()| fs::remove_dir(&dir));
+        }
+    }
+}
+
+/// The tree goes last, so that no record outlives what it describes.
+fn empty(slot: &Path) -> io::Result<()> {
+    let mut entries = fs::read_dir(slot)?.collect::<io::Result<Vec<_>>>()?;
+    entries.sort_by_key(|entry| entry.file_name() == "tree");
+    entries.iter().filter(|entry| entry.file_name() != LOCK).try_for_each(|it| remove(&it.path()))
+}
+
+/// Removes a file, a link or a folder, even one that a tool such as Go made read-only.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Err(_) => Ok(()),
+        Ok(found) if !found.is_dir() => fs::remove_file(path),
+        Ok(_) => fs::remove_dir_all(path).or_else(|_| {
+            fs::set_permissions(path, Permissions::from_mode(0o700))?;
+            fs::read_dir(path)?.try_for_each(|entry| remove(&entry?.path()))?;
+            fs::remove_dir(path)
+        }),
+    }
+}
+
+fn age(file: &Path) -> Option<Duration> {
+    Some(fs::metadata(file).ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
+fn size(dir: &Path) -> u64 {
+    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+    let found = entries.filter_map(|entry| Some((entry.metadata().ok()?, entry)));
+    found.map(|(it, entry)| if it.is_dir() { size(&entry.path()) } else { it.blocks() * 512 }).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn eviction_bounds_number_size_and_age_but_spares_a_slot_in_use() {
+        let shelf = tempfile::tempdir().unwrap();
+        let slot = |name: &str, hours: u64, size: u64| {
+            let dir = shelf.path().join(name);
+            fs::create_dir_all(dir.join("tree")).unwrap();
+            fs::write(dir.join(SIZE), size.to_string()).unwrap();
+            let held = lock(&dir, false).unwrap().unwrap();
+            held.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
+            held
+        };
+        let left = |name: &str| shelf.path().join(name).exists();
+        slot("huge", 0, MOST_BYTES + 1).unlock().unwrap();
+        slot("old", 400, 1).unlock().unwrap();
+        let _held = slot("busy", 500, 1);
+        evict(shelf.path());
+        assert_eq!(["huge", "old", "busy"].map(left), [false, false, true]);
+
+        (0..9).for_each(|hours| slot(&hours.to_string(), hours, 1).unlock().unwrap());
+        evict(shelf.path());
+        assert_eq!(["0", "7", "8"].map(left), [true, true, false]);
+    }
+}

@@ -1,0 +1,116 @@
+//! The identity of the programs that a command runs, found without running any.
+//!
+//! Every word is looked up as a program. A word that only happens to name one costs a cached
+//! pass when that program is upgraded, which is cheaper than parsing the shell's language.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use crate::env;
+use crate::git::Repo;
+use crate::git::content::Files;
+use crate::model::{Digest, RepoPath};
+use crate::policy::Script;
+
+/// Version managers put one unchanging program on `PATH`, and choose the real one by these.
+const VERSION_VARIABLES: [&str; 4] =
+    ["RUSTUP_TOOLCHAIN", "PYENV_VERSION", "RBENV_VERSION", "GOTOOLCHAIN"];
+const VERSION_FILES: [&str; 4] =
+    [".tool-versions", ".pyenv/version", ".rbenv/version", ".config/mise/config.toml"];
+
+struct Search<'a> {
+    root: Option<&'a Path>,
+    folder: &'a RepoPath,
+    files: &'a Files,
+    path: Vec<PathBuf>,
+    digest: Digest,
+}
+
+pub fn identity(
+    repo: &Repo,
+    script: &Script,
+    folder: &RepoPath,
+    own_path: Option<String>,
+    files: &Files,
+) -> String {
+    let root = repo.root().ok();
+    let path = own_path.map(Into::into).or_else(|| env::var_os("PATH")).unwrap_or_default();
+    // Git puts a folder of its own first for hooks, and a pass by hand must count there too.
+    let gits = env::var_os("GIT_EXEC_PATH").map(PathBuf::from);
+    let mut path: Vec<_> =
+        std::env::split_paths(&path).filter(|it| Some(it) != gits.as_ref()).collect();
+    path.push("node_modules/.bin".into());
+
+    let mut search = Search { root, folder, files, path, digest: Digest::default() };
+    let is_break = |c: char| c.is_whitespace() || ";&|()<>`\"'".contains(c);
+    let words: BTreeSet<&str> = script.shell.split(is_break).filter(|it| !it.is_empty()).collect();
+    words.into_iter().for_each(|word| search.add(word, true));
+    for name in VERSION_VARIABLES {
+        search.digest.add(env::var(name).unwrap_or_default());
+    }
+    for name in VERSION_FILES {
+        search.digest.add(fs::read(home().join(name)).unwrap_or_default());
+    }
+    search.digest.hex()
+}
+
+fn home() -> PathBuf {
+    env::var_os("HOME").unwrap_or_default().into()
+}
+
+impl Search<'_> {
+    fn add(&mut self, word: &str, with_interpreter: bool) {
+        // A committed script is known by its content, which is the same in every worktree.
+        let committed = self.folder.join(word.trim_start_matches("./").as_bytes());
+        if let Some(entry) = self.files.get(&committed) {
+            self.digest.add(entry.id.as_bytes());
+            return;
+        }
+        let Some(program) = self.find(word) else { return };
+        self.add_file(&program);
+        if program.with_file_name("rustup").exists() {
+            self.add_toolchains();
+        }
+        if with_interpreter {
+            interpreter(&program).iter().for_each(|word| self.add(word, false));
+        }
+    }
+
+    fn find(&self, word: &str) -> Option<PathBuf> {
+        let dir = self.root.unwrap_or(Path::new("/")).join(self.folder.as_path());
+        let is_program = |place: &PathBuf| {
+            fs::metadata(place).is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
+        };
+        if word.contains('/') {
+            return Some(dir.join(word)).filter(is_program);
+        }
+        self.path.iter().map(|folder| dir.join(folder).join(word)).find(is_program)
+    }
+
+    fn add_file(&mut self, place: &Path) {
+        let Ok(place) = place.canonicalize() else { return };
+        let Ok(found) = fs::metadata(&place) else { return };
+        self.digest.add(place.as_os_str().as_bytes());
+        self.digest.add(format!("{} {} {}", found.len(), found.mtime(), found.mtime_nsec()));
+    }
+
+    fn add_toolchains(&mut self) {
+        let rustup = env::var_os("RUSTUP_HOME").map_or_else(|| home().join(".rustup"), Into::into);
+        self.digest.add(fs::read(rustup.join("settings.toml")).unwrap_or_default());
+        let toolchains = fs::read_dir(rustup.join("toolchains")).into_iter().flatten().flatten();
+        let compilers: BTreeSet<_> = toolchains.map(|it| it.path().join("bin/rustc")).collect();
+        compilers.iter().for_each(|compiler| self.add_file(compiler));
+    }
+}
+
+/// The words of a script's `#!` line.
+fn interpreter(program: &Path) -> Vec<String> {
+    let mut start = Vec::new();
+    let _ = File::open(program).and_then(|file| file.take(256).read_to_end(&mut start));
+    let line = String::from_utf8_lossy(start.strip_prefix(b"#!").unwrap_or_default());
+    line.lines().take(1).flat_map(str::split_whitespace).map(str::to_owned).collect()
+}

@@ -1,0 +1,86 @@
+//! Lists of every file: in a tree, in the index, and where the work tree departs from the index.
+
+use std::collections::BTreeSet;
+
+use bstr::ByteSlice;
+
+use super::{Files, records};
+use crate::git::Repo;
+use crate::model::{Entry, Error, Mode, ObjectId, RepoPath, Result};
+
+pub(super) const STATUS: [&str; 5] =
+    ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=none"];
+pub(super) const UNTRACKED: [&str; 4] = ["ls-files", "-z", "--others", "--exclude-standard"];
+/// With `-r` it prints the fields that [`parse`] reads.
+pub(super) const TREE: [&str; 4] = ["ls-tree", "-r", "-z", "--full-tree"];
+
+pub(super) struct Survey {
+    pub staged: Files,
+    /// Paths that the work tree has otherwise than the index, untracked ones included.
+    pub unstaged: BTreeSet<RepoPath>,
+}
+
+impl Repo {
+    pub(super) fn survey(&self) -> Result<Survey> {
+        // `normal` lets git use its cache of untracked files, and it runs while the index is listed.
+        let mut status = self.git_at_root(STATUS)?.args(["--untracked-files=normal"]);
+        let running = status.spawn()?;
+        let index = self.git_at_root(["ls-files", "-z", "--stage", "-v"])?.output();
+        let (status, index) = (status.finish(running)?, index?);
+
+        let mut staged: Files = records(&index).map(index_entry).collect::<Result<_>>()?;
+        // Status is silent on files marked assume-unchanged or skip-worktree.
+        let hidden = records(&index).filter(|record| !record.starts_with(b"H"));
+        let hidden: Files = hidden.map(index_entry).collect::<Result<_>>()?;
+        let mut unstaged: BTreeSet<_> = self.unlike_on_disk(&hidden)?.into_iter().collect();
+        let mut has_new_folder = false;
+        for (state, path) in states(&status) {
+            match state {
+                [_, b' '] => continue,
+                b"??" if path.as_bytes().ends_with(b"/") => {
+                    has_new_folder = true;
+                    continue;
+                }
+                // `git add -N` only announces a file.
+                b" A" => drop(staged.remove(&path)),
+                _ => {}
+            }
+            unstaged.insert(path);
+        }
+        if has_new_folder {
+            unstaged.extend(self.untracked_files()?);
+        }
+        Ok(Survey { staged, unstaged })
+    }
+
+    pub(super) fn untracked_files(&self) -> Result<Vec<RepoPath>> {
+        Ok(records(&self.git_at_root(UNTRACKED)?.output()?).map(RepoPath::new).collect())
+    }
+}
+
+/// The two letters and the path of each line of [`STATUS`].
+pub(super) fn states(status: &[u8]) -> impl Iterator<Item = (&[u8], RepoPath)> {
+    let split = |record| <[u8]>::split_at_checked(record, 3);
+    records(status).filter_map(split).map(|(state, path)| (&state[..2], RepoPath::new(path)))
+}
+
+/// From `mode type id TAB path` records.
+pub(super) fn tree_files(listing: &[u8]) -> Result<Files> {
+    records(listing).map(|record| parse(record, 0, 2)).collect()
+}
+
+/// From `flag mode id stage TAB path`.
+fn index_entry(record: &[u8]) -> Result<(RepoPath, Entry)> {
+    parse(record, 1, 2)
+}
+
+fn parse(record: &[u8], mode_at: usize, id_at: usize) -> Result<(RepoPath, Entry)> {
+    let read = || {
+        let (head, path) = record.split_at(record.find_byte(b'\t')?);
+        let field = |at| head.split(|&byte| byte == b' ').nth(at);
+        let bits = u32::from_str_radix(str::from_utf8(field(mode_at)?).ok()?, 8).ok()?;
+        let entry = Entry { mode: Mode::from_bits(bits)?, id: ObjectId::from_hex(field(id_at)?)? };
+        Some((RepoPath::new(&path[1..]), entry))
+    };
+    read().ok_or_else(|| Error::new("git listed a file in an unknown form"))
+}
