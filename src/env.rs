@@ -16,7 +16,7 @@ pub const AGENT_VARIABLES: [&str; 6] = [
     "COPILOT_CLI",
 ];
 
-pub const ROLE: &str = "HOOKS_ROLE";
+pub const ROLE: &str = crate::judge::remedy::ROLE_VARIABLE;
 pub const TASK: &str = "HOOKS_TASK";
 
 /// An empty variable counts as unset.

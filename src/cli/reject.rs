@@ -1,10 +1,16 @@
-use super::{Format, Output};
-use crate::model::{Error, Result};
+use super::{Output, approve};
+use crate::model::Result;
 
+/// Reject an artifact, or withdraw its approval, and commit that file alone
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(
+    after_help = "Example:\n  hooks reject plan --task 7 --reason 'the migration has no rollback'"
+)]
+pub struct Args {
+    #[command(flatten)]
+    flags: approve::Flags,
+}
 
-pub fn run(_args: Args, output: &Output) -> Result<u8> {
-    output.use_format(Format::Text);
-    Err(Error::new("this build has no `hooks reject`"))
+pub fn run(args: Args, output: &Output) -> Result<u8> {
+    approve::decide(args.flags, false, output)
 }

@@ -1,10 +1,44 @@
+use serde_json::json;
+
 use super::{Format, Output};
-use crate::model::{Error, Result};
+use crate::judge::task::malformed;
+use crate::model::text::printable;
+use crate::model::{Result, Verdict};
+use crate::stages::Work;
 
+/// Show, set or unset the task that this branch's commits are for
+///
+/// A task in the message or in HOOKS_TASK comes first; the branch's name comes last.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:\n  hooks task 1.2\n  hooks task --unset")]
+pub struct Args {
+    /// The task's id; with several, each must pass the gates
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
+    /// Forget the task
+    #[arg(long, conflicts_with = "ids")]
+    unset: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub fn run(_args: Args, output: &Output) -> Result<u8> {
-    output.use_format(Format::Text);
-    Err(Error::new("this build has no `hooks task`"))
+pub fn run(args: Args, output: &Output) -> Result<u8> {
+    output.use_format(args.format);
+    let work = Work::open()?;
+    let findings: Vec<_> = args.ids.iter().filter_map(|id| malformed(&work.policy, id)).collect();
+    if !findings.is_empty() {
+        return Ok(output.verdict(&Verdict::refusing(findings), ""));
+    }
+    let changed = args.unset || !args.ids.is_empty();
+    if changed {
+        work.settings().set_tasks(&args.ids)?;
+    }
+    let tasks = work.tasks()?;
+    let line =
+        if tasks.is_empty() { "no task\n".into() } else { printable(tasks.join(", ")) + "\n" };
+    output.answer(
+        || if changed && output.quiet { String::new() } else { line },
+        || json!({ "tasks": tasks }),
+    );
+    Ok(0)
 }

@@ -6,11 +6,18 @@
 mod command;
 pub mod content;
 mod diff;
+mod history;
 pub mod hooks;
+mod ignore;
+mod merge;
 mod objects;
+mod refs;
 mod repo;
 mod state;
+mod worktree;
 
 pub use command::Git;
+pub use history::{Link, too_shallow};
 pub use repo::Repo;
 pub use state::State;
+pub use worktree::Uncommitted;

@@ -4,7 +4,7 @@ use git2::{ErrorCode, Oid, TreeEntry};
 
 use super::Repo;
 use super::repo::{id, oid};
-use crate::judge::Objects;
+use crate::judge::{Commit, Objects};
 use crate::model::{Context, Entry, Mode, ObjectId, Result};
 
 impl Repo {
@@ -54,6 +54,18 @@ impl Objects for Repo {
             entry(&found).into_iter().for_each(|entry| visit(found.name_bytes(), entry));
         }
         Ok(())
+    }
+
+    fn commit(&self, commit: ObjectId) -> Result<Commit> {
+        let found = self.find(commit, |oid| self.inner.find_commit(oid))?;
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Ok(Commit {
+            id: Some(commit),
+            parents: found.parent_ids().map(id).collect(),
+            message: Some(text(found.message_bytes())),
+            author: text(found.author().email_bytes()),
+            ..Commit::default()
+        })
     }
 
     fn tree_of(&self, commit: ObjectId) -> Result<ObjectId> {

@@ -1,4 +1,5 @@
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use git2::{ErrorCode, ObjectType, Oid, Repository};
 
@@ -22,13 +23,24 @@ impl Repo {
     /// The repository that git itself would use here. The environment matters: `commit -a` has
     /// an index of its own, and a server keeps pushed objects in quarantine.
     pub fn open() -> Result<Self> {
-        tune().context(|| "cannot set up libgit2")?;
-        match Repository::open_from_env() {
-            Ok(inner) => Ok(Self { inner }),
-            Err(cause) if cause.code() == ErrorCode::NotFound => {
-                Err(Error::new("this is not a git repository")
-                    .fix(Fix::new("run this inside a repository, or start one").run("git init")))
-            }
+        Self::opened(Repository::open_from_env)?.ok_or_else(|| {
+            Error::new("this is not a git repository")
+                .fix(Fix::new("run this inside a repository, or start one").run("git init"))
+        })
+    }
+
+    /// The repository that holds a folder, whatever the environment says.
+    pub fn holding(folder: &Path) -> Result<Option<Self>> {
+        let ceilings: [&Path; 0] = [];
+        Self::opened(|| Repository::open_ext(folder, git2::RepositoryOpenFlags::empty(), ceilings))
+    }
+
+    fn opened(open: impl FnOnce() -> Result<Repository, git2::Error>) -> Result<Option<Self>> {
+        static TUNED: OnceLock<Result<()>> = OnceLock::new();
+        TUNED.get_or_init(|| tune().context(|| "cannot set up libgit2")).clone()?;
+        match open() {
+            Ok(inner) => Ok(Some(Self { inner })),
+            Err(cause) if cause.code() == ErrorCode::NotFound => Ok(None),
             Err(cause) => Err(Error::new("cannot open the repository").detail(cause.message())),
         }
     }

@@ -1,5 +1,58 @@
-//! Policy + change → findings.
+//! Policy + change → findings. Every entry point asks this one judge, and it sees nothing but
+//! git objects, so a verdict can be replayed anywhere.
 
+mod approval;
+mod binding;
+mod case;
+mod condition;
+mod domain;
+mod gate;
+mod library;
+mod listed;
+mod merge;
+mod message;
 mod objects;
+pub mod operation;
+mod policy;
+mod push_gate;
+mod range;
+pub mod remedy;
+pub mod role;
+mod section;
+mod signature;
+mod standing;
+pub mod task;
+pub mod trailers;
+mod withdrawn;
 
+pub use case::{Approval, Claim, Commit, Footing, Gated, Moment, Ruling};
+pub use gate::Block;
+pub use library::{File, Judge, View};
+pub use message::subject_line;
 pub use objects::Objects;
+pub use push_gate::Ledger;
+pub use range::{BasePolicy, Outcome, Replay, outdated};
+pub use section::diff;
+pub use standing::Standing;
+
+use self::case::Case;
+use crate::model::Result;
+
+impl Judge<'_> {
+    /// Judges one change, made or about to be made, under the role and tasks that it claims.
+    pub fn commit(&self, commit: &Commit, claim: &Claim, footing: &Footing) -> Result<Ruling> {
+        let mut case = Case::new(self, commit, claim, footing);
+        let changes = merge::own_changes(&case)?;
+        message::judge(&mut case);
+        policy::judge(&mut case)?;
+        merge::judge_approved_text(&mut case)?;
+        if role::judge(&mut case, &changes) {
+            let edits = approval::judge(&mut case, &changes)?;
+            domain::judge(&mut case, &edits.need_ownership)?;
+            gate::judge(&mut case, &edits.need_gates)?;
+            binding::judge(&mut case)?;
+            signature::judge(&mut case)?;
+        }
+        Ok(case.close())
+    }
+}

@@ -1,3 +1,4 @@
+use super::Commit;
 use crate::model::{Entry, Mode, ObjectId, RepoPath, Result};
 
 /// All that the judge can see. Everything here follows from object ids, so any machine that has
@@ -7,6 +8,8 @@ pub trait Objects {
     fn size(&self, blob: ObjectId) -> Result<usize>;
     fn entry(&self, tree: ObjectId, name: &[u8]) -> Result<Option<Entry>>;
     fn each_entry(&self, tree: ObjectId, visit: &mut dyn FnMut(&[u8], Entry)) -> Result<()>;
+    /// A commit without its changes.
+    fn commit(&self, commit: ObjectId) -> Result<Commit>;
     fn tree_of(&self, commit: ObjectId) -> Result<ObjectId>;
     /// The newest commit of a trunk that any of these commits contains.
     fn fork_point(&self, trunk: ObjectId, commits: &[ObjectId]) -> Result<Option<ObjectId>>;

@@ -133,11 +133,32 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// A refusal that holds in a trial too, because there is nothing to go on with.
+    pub fn refusing(findings: Vec<Finding>) -> Self {
+        Self { findings, warn_only: false }
+    }
+
     pub fn ok(&self) -> bool {
         self.warn_only || self.findings.is_empty()
     }
 
+    /// Takes in another part of the same run. It refuses if either part does.
+    pub fn add(&mut self, mut other: Self) {
+        if !other.findings.is_empty() {
+            self.warn_only = self.ok() && other.ok();
+            self.findings.append(&mut other.findings);
+        }
+    }
+
     pub fn exit_code(&self) -> u8 {
         u8::from(!self.ok())
+    }
+}
+
+/// "the plan for task 7".
+impl fmt::Display for Awaited {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the {}", self.kind)?;
+        self.task.iter().try_for_each(|task| write!(f, " for task {task}"))
     }
 }

@@ -7,6 +7,8 @@ use super::syntax::Shape;
 use super::{Condition, List, Pattern, Policy, Roles, Word};
 use crate::model::RepoPath;
 
+const REJECTED: &str = "Rejected";
+
 /// A kind of committed file whose state opens gates.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -20,7 +22,7 @@ pub struct Artifact {
     /// The states that only an approver may enter.
     #[serde(default)]
     pub approved: List<Word>,
-    /// The state that `hooks reject` sets. Default: the first unapproved one, else `Rejected`.
+    /// The state that `hooks reject` sets. Default: where `transitions` start, else `Rejected`.
     pub rejected: Option<Word>,
     /// States that no other key names, such as `Draft`.
     #[serde(default)]
@@ -138,10 +140,15 @@ impl Artifact {
         origins.find(|state| state.as_str() != "*" && !self.approved.has(state)).map(Word::as_str)
     }
 
-    pub fn rejected_state(&self) -> &str {
+    /// The state to withdraw an artifact to, in order to edit it.
+    pub fn draft_state(&self) -> &str {
         let unapproved = || self.states.iter().find(|state| !self.approved.has(state));
+        self.first_state().or_else(|| unapproved().map(Word::as_str)).unwrap_or(REJECTED)
+    }
+
+    pub fn rejected_state(&self) -> &str {
         let stated = self.rejected.as_deref().or_else(|| self.first_state());
-        stated.or_else(|| unapproved().map(Word::as_str)).unwrap_or("Rejected")
+        stated.or_else(|| self.state(REJECTED)).unwrap_or(REJECTED)
     }
 }
 
@@ -160,5 +167,13 @@ impl Policy {
     pub fn approves(&self, role: Option<&str>, kind: &Artifact) -> bool {
         self.roles.is_empty()
             || role.is_some_and(|role| kind.approvers.admits(role) || self.is_admin(role))
+    }
+}
+
+impl Transition {
+    pub fn starts_at(&self, state: Option<&str>) -> bool {
+        self.from.is_empty()
+            || self.from.has("*")
+            || state.is_some_and(|state| self.from.has(state))
     }
 }

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{List, Setting};
+use super::{List, Roles, Setting};
 
 /// Conventional Commits. The keys are commitlint's rule names; `false` switches one off.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -9,6 +9,8 @@ use super::{List, Setting};
 pub struct MessageRules {
     /// Switches on the rules below.
     pub conventional: bool,
+    /// Roles whose messages may take any form, such as bots.
+    pub exempt: Roles,
     /// The allowed types.
     pub type_enum: Setting<List<String>>,
     /// The type is in lower case.

@@ -26,7 +26,7 @@ pub use domain::{Domain, Ownership};
 pub use gate::{Condition, Gate};
 pub use message::MessageRules;
 pub use operations::{Operation, Operations};
-pub use pattern::{Pattern, Step};
+pub use pattern::{Pattern, Step, wildcard};
 pub use role::{Identity, Permission, Person, Role};
 pub use syntax::{List, Roles, Scalar, Setting, Word};
 pub use task::Tasks;

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
@@ -104,6 +105,17 @@ impl Pattern {
         Some(self.segments.get(depth)?.spelled(task).map_or(Step::Any, Step::Only))
     }
 
+    /// Whether a walk that [`Self::step`] left open should enter or keep this name.
+    pub fn may_lead(&self, depth: usize, name: &[u8], task: Option<&str>) -> bool {
+        match self.segments.get(depth) {
+            Some(Segment::Wild(tokens)) if !self.segments[..depth].contains(&Segment::Deep) => {
+                let task = task.filter(|_| tokens.contains(&Token::Task));
+                task.is_none_or(|task| name.contains_str(task)) && match_tokens(tokens, name)
+            }
+            _ => true,
+        }
+    }
+
     /// An example of a matching path, for a message.
     pub fn example(&self, task: Option<&str>) -> String {
         self.source.trim_start_matches('/').replace(PLACEHOLDER, task.unwrap_or("*"))
@@ -198,7 +210,7 @@ fn tokens(text: &str) -> Vec<Token> {
 }
 
 /// Matches a name, an email or a branch, in which `*` also crosses slashes.
-pub(super) fn wildcard(pattern: &str, text: &str) -> bool {
+pub fn wildcard(pattern: &str, text: &str) -> bool {
     match_tokens(&tokens(pattern), text.as_bytes())
 }
 

@@ -132,9 +132,8 @@ impl Policy {
         self.roles.keys().map(Word::as_str)
     }
 
-    /// The one role, among those wanted, whose `members` list this person.
-    pub fn only_role_of(&self, person: &Person, wanted: impl Fn(&Role) -> bool) -> Option<&Word> {
-        let mut roles = self.roles.iter().filter(|(_, role)| wanted(role) && role.lists(person));
-        roles.next().filter(|_| roles.next().is_none()).map(|(name, _)| name)
+    /// The roles whose `members` list this person.
+    pub fn roles_of(&self, person: &Person) -> Vec<(&Word, &Role)> {
+        self.roles.iter().filter(|(_, role)| role.lists(person)).collect()
     }
 }

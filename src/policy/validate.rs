@@ -112,6 +112,7 @@ fn roles(policy: &mut Policy) -> Checked {
     }
 
     let mut lists: Vec<&mut Roles> = policy.operations.lists_mut().collect();
+    lists.push(&mut policy.message.exempt);
     lists.extend(policy.domains.iter_mut().map(|domain| &mut domain.owners));
     lists.extend(policy.gates.iter_mut().map(|gate| &mut gate.exempt));
     for kind in policy.artifacts.values_mut() {
@@ -152,6 +153,11 @@ fn states(name: &Word, kind: &mut Artifact, gates: Vec<&mut Gate>) -> Checked {
         }
     }
     kind.states = List(states);
+    if !kind.approved.is_empty() && kind.state(kind.rejected_state()).is_none() {
+        let mut rejected = name.clone();
+        rejected.respell(kind.rejected_state());
+        kind.states.push(rejected);
+    }
     if let Some(state) = kind.states.first().filter(|_| kind.field.is_empty()) {
         return Err(Problem::at(state, format!("artifact \"{name}\" has states but no field"))
             .advise("name the label that holds the state, such as field = \"Status\""));

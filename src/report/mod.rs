@@ -1,5 +1,6 @@
 //! Findings and errors, rendered in each format.
 
+pub mod audit;
 pub mod forge;
 mod json;
 mod text;

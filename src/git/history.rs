@@ -1,0 +1,129 @@
+//! The commits of a range, each with its changes, from a fixed number of git processes.
+
+use std::io::BufReader;
+
+use super::diff::{RAW, read_changes, read_field};
+use super::{Git, Repo};
+use crate::judge::{Commit, Objects};
+use crate::model::{Error, Fix, ObjectId, RepoPath, Result};
+
+/// A commit and its parents.
+pub struct Link {
+    pub id: ObjectId,
+    pub parents: Vec<ObjectId>,
+}
+
+/// Git's defaults would let one long replay grow to hundreds of megabytes.
+const LEAN: [&str; 6] = [
+    "-c",
+    "core.deltaBaseCacheLimit=32m",
+    "-c",
+    "core.packedGitWindowSize=8m",
+    "-c",
+    "core.packedGitLimit=64m",
+];
+
+impl Repo {
+    pub(super) fn walker(&self, args: &[&str]) -> Git {
+        // Grafts are local to one clone, like replacements.
+        self.git(LEAN).args(args).env("GIT_GRAFT_FILE", "").env("GIT_FLUSH", "0")
+    }
+
+    /// The commits that lead to `tip` and to none of `settled`, parents first.
+    pub fn links(&self, tip: ObjectId, settled: &[ObjectId]) -> Result<Vec<Link>> {
+        if settled.contains(&tip) {
+            return Ok(Vec::new());
+        }
+        let excluded: String = settled.iter().map(|id| format!("^{id}\n")).collect();
+        let list = self.walker(&["rev-list", "--topo-order", "--reverse", "--parents", "--stdin"]);
+        let listing = list.input(format!("{tip}\n{excluded}")).output()?;
+        let link = |line: &[u8]| {
+            let mut ids = line.split(|&byte| byte == b' ').filter_map(ObjectId::from_hex);
+            Some(Link { id: ids.next()?, parents: ids.collect() })
+        };
+        let links: Vec<Link> = listing.split(|&byte| byte == b'\n').filter_map(link).collect();
+        if self.is_shallow() && links.iter().any(|link| link.parents.is_empty()) {
+            return Err(too_shallow());
+        }
+        Ok(links)
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.inner.is_shallow()
+    }
+
+    /// Reads each commit while git is still listing the changes of later ones.
+    pub fn each_commit(
+        &self,
+        links: &[Link],
+        mut visit: impl FnMut(Commit) -> Result<()>,
+    ) -> Result<()> {
+        if links.is_empty() {
+            return Ok(());
+        }
+        let merges: Vec<&[ObjectId]> =
+            links.iter().map(|link| &link.parents[..]).filter(|p| p.len() == 2).collect();
+        let mut merged = self.automatic_merges(&merges)?.into_iter();
+        let line = |link: &Link| match link.parents.first() {
+            Some(parent) => format!("{} {parent}\n", link.id),
+            None => format!("{}\n", link.id),
+        };
+        let input: String = links.iter().filter(|link| link.parents.len() != 2).map(line).collect();
+        let mut git = self
+            .walker(&["diff-tree", "--stdin", "-r", "--root", "--always"])
+            .args(RAW)
+            .input(input);
+        let mut child = git.spawn()?;
+        let mut listing = BufReader::with_capacity(1 << 16, child.stdout.take().expect("piped"));
+        let mut heading = Vec::new();
+        let visited = links.iter().try_for_each(|link| {
+            let mut commit = Commit { parents: link.parents.clone(), ..self.commit(link.id)? };
+            if link.parents.len() == 2 {
+                let (merge, tree) = (merged.next().expect("one for each"), self.tree_of(link.id)?);
+                let changes = if merge.tree == tree {
+                    Vec::new()
+                } else {
+                    self.changes_between(Some(merge.tree), tree)?
+                };
+                merge.fill(self, &mut commit, changes)?;
+            } else {
+                read_field(&mut listing, &mut heading)?;
+                if ObjectId::from_hex(&heading) != Some(link.id) {
+                    return Err(Error::new(format!("git listed no changes for {}", link.id)));
+                }
+                commit.before =
+                    link.parents.first().map(|parent| self.tree_of(*parent)).transpose()?;
+                commit.changes = read_changes(&mut listing)?;
+            }
+            visit(commit)
+        });
+        drop(listing);
+        match (visited, git.finish(child)) {
+            // Git's own words say more than "its output ended early".
+            (Err(_), Err(error))
+                if error.detail.as_ref().is_some_and(|words| !words.is_empty()) =>
+            {
+                Err(error)
+            }
+            (visited, finished) => visited.and(finished.map(drop)),
+        }
+    }
+
+    /// The latest commits up to `tip` that changed a path, newest first.
+    pub fn versions(&self, tip: ObjectId, path: &RepoPath) -> Result<Vec<ObjectId>> {
+        let list = self.git([
+            "--literal-pathspecs",
+            "rev-list",
+            "--max-count=200",
+            &tip.to_string(),
+            "--",
+        ]);
+        let listing = list.args([path.as_path()]).output()?;
+        Ok(listing.split(|&byte| byte == b'\n').filter_map(ObjectId::from_hex).collect())
+    }
+}
+
+pub fn too_shallow() -> Error {
+    Error::new("this clone is shallow, and lacks commits that must be judged")
+        .fix(Fix::new("fetch the whole history").run("git fetch --unshallow"))
+}

@@ -1,0 +1,63 @@
+//! Uncommitted files, and commits made for the user.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use super::Repo;
+use crate::model::{Context, RepoPath, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Uncommitted {
+    /// Git tracks it, and the index or the file differs from `HEAD`.
+    Changed,
+    Untracked,
+    Ignored,
+}
+
+impl Repo {
+    /// What is not committed at or below these paths; the empty path is the root.
+    pub fn uncommitted(
+        &self,
+        within: &[RepoPath],
+        with_ignored: bool,
+    ) -> Result<Vec<(RepoPath, Uncommitted)>> {
+        let spec = |path: &RepoPath| [b":(top,literal)", path.as_bytes()].concat();
+        let specs: Vec<Vec<u8>> = within.iter().map(spec).collect();
+        let listing = self
+            .git(["--no-optional-locks", "status", "--porcelain=v1", "-z", "--no-renames", "-uall"])
+            .args(with_ignored.then_some("--ignored"))
+            .args(["--"])
+            .args(specs.iter().map(|spec| OsStr::from_bytes(spec)))
+            .output()?;
+        let entry = |record: &[u8]| {
+            let (status, path) = record.split_at_checked(3)?;
+            let kind = match status[0] {
+                b'?' => Uncommitted::Untracked,
+                b'!' => Uncommitted::Ignored,
+                _ => Uncommitted::Changed,
+            };
+            Some((RepoPath::new(path), kind))
+        };
+        Ok(listing.split(|&byte| byte == 0).filter_map(entry).collect())
+    }
+
+    /// `None` where there is no such file.
+    pub fn read_file(&self, path: &RepoPath) -> Result<Option<Vec<u8>>> {
+        match std::fs::read(self.work_tree()?.join(path.as_path())) {
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(None),
+            read => read.map(Some).context(|| format!("cannot read {path}")),
+        }
+    }
+
+    /// Commits these files alone, through the hooks, and leaves other staged work staged.
+    pub fn commit_only(&self, paths: &[&RepoPath], message: &str) -> Result<()> {
+        let commit = self.git(["commit", "--quiet", "--only", "--allow-empty", "--file=-", "--"]);
+        let spec = |path: &&RepoPath| [b":(top,literal)", path.as_bytes()].concat();
+        let specs: Vec<Vec<u8>> = paths.iter().map(spec).collect();
+        commit
+            .args(specs.iter().map(|spec| OsStr::from_bytes(spec)))
+            .input(message)
+            .output()
+            .map(drop)
+    }
+}

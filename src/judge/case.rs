@@ -1,0 +1,199 @@
+//! What the judge is given, and what it gives back.
+
+use super::trailers::Trailers;
+use super::{Judge, View};
+use crate::model::{Awaited, Change, Finding, ObjectId, RepoPath};
+use crate::policy::Policy;
+
+/// A commit, or what would be one.
+#[derive(Clone, Debug, Default)]
+pub struct Commit {
+    /// `None` until it is made.
+    pub id: Option<ObjectId>,
+    pub parents: Vec<ObjectId>,
+    /// The tree that the changes apply to: the parent's, or the automatic merge of two.
+    pub before: Option<ObjectId>,
+    /// In path order. Every conflicted path is among them, even if it was left as it was.
+    pub changes: Vec<Change>,
+    /// In path order.
+    pub conflicts: Vec<RepoPath>,
+    /// `None` while it is still to be written.
+    pub message: Option<String>,
+    /// The author's email.
+    pub author: String,
+}
+
+impl Commit {
+    pub fn view_before(&self) -> View<'_> {
+        View::of(self.before)
+    }
+
+    pub fn view_after(&self) -> View<'_> {
+        View { tree: self.before, changes: &self.changes }
+    }
+
+    pub fn change_at(&self, path: &RepoPath) -> Option<&Change> {
+        let at = self.changes.binary_search_by(|change| change.path.cmp(path)).ok()?;
+        Some(&self.changes[at])
+    }
+
+    pub fn is_conflicted(&self, path: &RepoPath) -> bool {
+        self.conflicts.binary_search(path).is_ok()
+    }
+
+    pub fn text(&self) -> &str {
+        self.message.as_deref().unwrap_or_default()
+    }
+}
+
+/// Who makes a commit, and for which tasks.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    /// A role under its own name, none, or why the one claimed cannot be taken.
+    pub role: Result<Option<String>, Box<Finding>>,
+    pub tasks: Vec<String>,
+    /// The role follows from the author, who has no hooks to stamp digests.
+    pub implicit: bool,
+}
+
+impl Claim {
+    pub fn role(&self) -> Option<&str> {
+        self.role.as_ref().ok()?.as_deref()
+    }
+}
+
+/// When the judge is asked. It decides the way forward that a refusal shows.
+#[derive(Clone, Debug)]
+pub enum Moment {
+    /// An agent is about to write a file.
+    Edit,
+    Staged {
+        /// The user stands below the root, so paths in commands must say where they start.
+        in_subfolder: bool,
+        /// `commit -a` or `commit PATH`: git discards this index on a refusal.
+        own_index: bool,
+    },
+    Recorded {
+        tip: ObjectId,
+        /// The branch that holds the commit, where another one is checked out.
+        elsewhere: Option<String>,
+    },
+}
+
+/// Where a commit stands in relation to settled history.
+#[derive(Clone, Debug)]
+pub struct Footing {
+    pub moment: Moment,
+    /// The trusted base.
+    pub base: Option<ObjectId>,
+    /// The tips of the trunks.
+    pub trunks: Vec<ObjectId>,
+    /// Commits that contain as much of the trunk as this one does. A straight run of commits
+    /// shares them, so its fork point is found once.
+    pub anchor: Vec<ObjectId>,
+}
+
+/// An approver's act, and the text that it binds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Approval {
+    pub subject: Awaited,
+    pub path: RepoPath,
+    pub digest: String,
+}
+
+/// The changes of one commit that one push gate holds, for one task.
+#[derive(Clone, Debug)]
+pub struct Gated {
+    pub gate: String,
+    pub task: Option<String>,
+    pub changes: Vec<Change>,
+}
+
+/// The judge's answer on one commit.
+#[derive(Clone, Debug, Default)]
+pub struct Ruling {
+    pub findings: Vec<Finding>,
+    /// Findings that a later approval of the artifact makes good.
+    pub curable: Vec<(Awaited, Finding)>,
+    /// Approvals given or reaffirmed.
+    pub approvals: Vec<Approval>,
+    /// Artifacts on which this commit is a verdict, for `fresh`.
+    pub verdicts: Vec<Awaited>,
+    pub gated: Vec<Gated>,
+    /// Gates that the role or the commit's type was exempt from.
+    pub exemptions: Vec<String>,
+}
+
+impl Ruling {
+    /// For a commit judged alone, which nothing later can make good.
+    pub fn all_findings(&self) -> Vec<Finding> {
+        self.findings.iter().chain(self.curable.iter().map(|(_, f)| f)).cloned().collect()
+    }
+}
+
+/// One commit on its way through the rules.
+pub(super) struct Case<'a> {
+    pub judge: &'a Judge<'a>,
+    pub policy: &'a Policy,
+    pub commit: &'a Commit,
+    pub claim: &'a Claim,
+    pub footing: &'a Footing,
+    pub trailers: Trailers<'a>,
+    pub ruling: Ruling,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(
+        judge: &'a Judge<'a>,
+        commit: &'a Commit,
+        claim: &'a Claim,
+        footing: &'a Footing,
+    ) -> Self {
+        let trailers = Trailers::read(commit.text());
+        Self {
+            judge,
+            policy: &judge.policy,
+            commit,
+            claim,
+            footing,
+            trailers,
+            ruling: Ruling::default(),
+        }
+    }
+
+    pub fn role(&self) -> Option<&'a str> {
+        self.claim.role()
+    }
+
+    /// The role, as the subject of a sentence.
+    pub fn who(&self) -> &'a str {
+        self.role().unwrap_or("this commit")
+    }
+
+    /// In a policy with no roles, everyone is.
+    pub fn is_admin(&self) -> bool {
+        self.policy.roles.is_empty() || self.role().is_some_and(|role| self.policy.is_admin(role))
+    }
+
+    pub fn owns(&self, path: &RepoPath) -> bool {
+        self.is_admin() || self.role().is_some_and(|role| self.policy.ownership(path).admits(role))
+    }
+
+    pub fn is_recorded(&self) -> bool {
+        matches!(self.footing.moment, Moment::Recorded { .. })
+    }
+
+    pub fn refuse(&mut self, finding: Finding) {
+        self.ruling.findings.push(finding);
+    }
+
+    pub fn close(mut self) -> Ruling {
+        let role = self.role().map(str::to_owned);
+        let curable = self.ruling.curable.iter_mut().map(|(_, finding)| finding);
+        for finding in self.ruling.findings.iter_mut().chain(curable) {
+            finding.commit = self.commit.id;
+            finding.role = finding.role.take().or_else(|| role.clone());
+        }
+        self.ruling
+    }
+}

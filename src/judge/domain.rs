@@ -1,0 +1,75 @@
+//! A role changes only the paths that it owns.
+
+use indexmap::IndexMap;
+
+use super::case::{Case, Moment};
+use super::remedy;
+use crate::model::text::{count, either};
+use crate::model::{Change, Finding, Fix, RepoPath, Result, Rule};
+use crate::policy::Ownership;
+
+pub(super) fn judge(case: &mut Case<'_>, changes: &[&Change]) -> Result<()> {
+    let Some(role) = case.role().filter(|_| !case.is_admin()) else { return Ok(()) };
+    let mut foreign: IndexMap<Option<&str>, (Ownership<'_>, Vec<&Change>)> = IndexMap::new();
+    for change in changes {
+        let ownership = case.policy.ownership(&change.path);
+        if !ownership.admits(role) {
+            let domain = ownership.domain.map(|domain| domain.name.as_str());
+            foreign.entry(domain).or_insert((ownership, Vec::new())).1.push(change);
+        }
+    }
+    for (ownership, changes) in foreign.into_values() {
+        let paths: Vec<RepoPath> = changes.iter().map(|change| change.path.clone()).collect();
+        let owners = either(ownership.owners());
+        let belong = if paths.len() == 1 { "belongs" } else { "belong" };
+        let why = if ownership.domain.is_some() {
+            ""
+        } else {
+            ", like hooks.toml and every path in no domain"
+        };
+        let message = format!(
+            "{role} may not change {} that {belong} to {owners}{why}",
+            count(paths.len(), "file")
+        );
+        let fix = if undoes_last_commit(case, &changes)? {
+            Fix::new("to amend these out of the last commit, reopen it and commit again")
+                .run("git reset --soft HEAD^")
+        } else if matches!(case.footing.moment, Moment::Edit) {
+            Fix::new(format!("leave this change to {owners}"))
+        } else {
+            remedy::leave_out(
+                case,
+                &format!("leave them out of this commit, and hand them to {owners}"),
+                &paths,
+            )
+        };
+        case.refuse(
+            Finding::new(Rule::Domain, message, fix).paths(paths).origin(ownership.origin()),
+        );
+    }
+    Ok(())
+}
+
+/// No hook can see an amend, so taking a path back out of a commit looks like changing it.
+fn undoes_last_commit(case: &Case<'_>, changes: &[&Change]) -> Result<bool> {
+    let (Moment::Staged { .. }, [head]) = (&case.footing.moment, case.commit.parents.as_slice())
+    else {
+        return Ok(false);
+    };
+    let objects = case.judge.objects;
+    let last = objects.commit(*head)?;
+    let [parent] = last.parents[..] else { return Ok(false) };
+    let by_another = super::role::recorded(case.policy, &last)
+        .role()
+        .is_some_and(|role| Some(role) != case.role());
+    if by_another || case.footing.trunks.contains(head) {
+        return Ok(false);
+    }
+    let tree = Some(objects.tree_of(parent)?);
+    for change in changes {
+        if objects.at(tree, &change.path)? != change.new {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

@@ -1,0 +1,150 @@
+//! What a merge answers for: what it adds to the automatic merge, and its conflicts.
+
+use std::collections::BTreeMap;
+
+use bstr::ByteSlice;
+
+use super::case::{Approval, Case};
+use super::{File, binding};
+use crate::model::{Awaited, Change, Entry, Mode, ObjectId, RepoPath, Result};
+
+/// The changes that the commit's own role made.
+pub(super) fn own_changes<'a>(case: &Case<'a>) -> Result<Vec<&'a Change>> {
+    let commit = case.commit;
+    let settled = match commit.parents.len() {
+        3.. => parent_trees(case)?,
+        _ if commit.conflicts.is_empty() => return Ok(commit.changes.iter().collect()),
+        _ => trunk_trees(case)?,
+    };
+    let mut own = Vec::new();
+    for change in &commit.changes {
+        let may_be_settled = commit.parents.len() > 2 || commit.is_conflicted(&change.path);
+        if !may_be_settled || !any_holds(case, &settled, &change.path, change.new)? {
+            own.push(change);
+        }
+    }
+    Ok(own)
+}
+
+fn any_holds(
+    case: &Case<'_>,
+    trees: &[ObjectId],
+    path: &RepoPath,
+    entry: Option<Entry>,
+) -> Result<bool> {
+    for tree in trees {
+        if case.judge.objects.at(Some(*tree), path)? == entry {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn parent_trees(case: &Case<'_>) -> Result<Vec<ObjectId>> {
+    case.commit.parents.iter().map(|parent| case.judge.objects.tree_of(*parent)).collect()
+}
+
+/// Each trunk as far as the merge contains it. A trunk that already holds the merge is left
+/// out, because it would vouch for both sides.
+fn trunk_trees(case: &Case<'_>) -> Result<Vec<ObjectId>> {
+    let (objects, commit) = (case.judge.objects, case.commit);
+    let mut trees = Vec::new();
+    for &trunk in case.footing.base.iter().chain(&case.footing.trunks) {
+        let own = commit.id.map(|id| objects.fork_point(trunk, &[id])).transpose()?;
+        let fork = own.map_or_else(|| objects.fork_point(trunk, &commit.parents), Ok)?;
+        if let Some(fork) = fork.filter(|fork| Some(*fork) != commit.id) {
+            trees.push(objects.tree_of(fork)?);
+        }
+    }
+    Ok(trees)
+}
+
+/// What a change to an artifact is judged against. A conflict has two answers, the automatic
+/// merge with either side taken, and the result must be a lawful edit of both.
+pub(super) fn versions_before(case: &Case<'_>, change: &Change) -> Result<Vec<Option<File>>> {
+    let path = &change.path;
+    if !case.commit.is_conflicted(path) {
+        return Ok(vec![File::at(path, change.old)]);
+    }
+    if let Some(merged) = change.old
+        && let Some(sides) = case.judge.content(merged)?.as_deref().and_then(sides)
+    {
+        return Ok(sides
+            .map(|side| File::at(path, Some(case.judge.draft(side, merged.mode))))
+            .into());
+    }
+    let version = |tree| Ok(File::at(path, case.judge.objects.at(Some(tree), path)?));
+    parent_trees(case)?.into_iter().map(version).collect()
+}
+
+fn sides(merged: &[u8]) -> Option<[Vec<u8>; 2]> {
+    let mut sides = [Vec::new(), Vec::new()];
+    let (mut within, mut marked) = (None, false);
+    for line in merged.lines_with_terminator() {
+        match within {
+            None if line.starts_with(b"<<<<<<< ") => (within, marked) = (Some(0), true),
+            None => sides.iter_mut().for_each(|side| side.extend(line)),
+            Some(0) if line.trim_ascii_end() == b"=======" => within = Some(1),
+            Some(1) if line.starts_with(b">>>>>>> ") => within = None,
+            Some(side) => sides[side].extend(line),
+        }
+    }
+    marked.then_some(sides)
+}
+
+/// One side may approve a text while the other edits it, and git merges the two cleanly.
+pub(super) fn judge_approved_text(case: &mut Case<'_>) -> Result<()> {
+    if case.commit.parents.len() < 2 {
+        return Ok(());
+    }
+    let (judge, policy, parents) = (case.judge, case.policy, parent_trees(case)?);
+    for file in merged_artifacts(case, &parents)? {
+        for (name, kind, task) in
+            policy.kinds_of(&file.path).filter(|(_, kind, _)| kind.needs_approval())
+        {
+            // An approver who writes the text in the merge itself thereby approves it.
+            let edited =
+                case.commit.change_at(&file.path).is_some() && policy.approves(case.role(), kind);
+            if !judge.standing(&file, name)?.is_approved(kind) {
+                continue;
+            }
+            let subject = Awaited { kind: name.to_string(), task: task.map(str::to_owned) };
+            let digest = judge.text_digest(&file, &subject)?;
+            let mut vouched = false;
+            for tree in &parents {
+                for (old, standing) in judge.standings(super::View::of(Some(*tree)), &subject)? {
+                    vouched |=
+                        standing.is_approved(kind) && judge.text_digest(&old, &subject)? == digest;
+                }
+            }
+            let approval = Approval { subject, path: file.path.clone(), digest };
+            match (vouched, edited) {
+                (true, _) => {}
+                (false, true) => case.ruling.approvals.push(approval),
+                (false, false) => {
+                    binding::void(case, approval, "the merge gives it a text that no side approved")
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The artifacts that the merge holds in a version which no parent has.
+fn merged_artifacts(case: &Case<'_>, parents: &[ObjectId]) -> Result<Vec<File>> {
+    let is_new = |path: &RepoPath, entry| Ok(!any_holds(case, parents, path, Some(entry))?);
+    let kinds = case.policy.artifacts.values().filter(|kind| kind.needs_approval());
+    let mut files = BTreeMap::new();
+    for pattern in kinds.flat_map(|kind| kind.path.iter()) {
+        let base = RepoPath::new(pattern.base());
+        if let Some(folder @ Entry { mode: Mode::Folder, id }) =
+            case.judge.objects.at(case.commit.before, &base)?
+            && is_new(&base, folder)?
+        {
+            let found = case.judge.walk(base, id, pattern, None, is_new)?;
+            files.extend(found.into_iter().map(|file| (file.path, Some(file.entry))));
+        }
+    }
+    files.extend(case.commit.changes.iter().map(|change| (change.path.clone(), change.new)));
+    Ok(files.into_iter().filter_map(|(path, entry)| Some(File { path, entry: entry? })).collect())
+}

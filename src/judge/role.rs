@@ -1,0 +1,259 @@
+//! A commit has exactly one role, and its author may take it.
+
+use indexmap::IndexSet;
+
+use super::case::Case;
+use super::remedy::{self, ROLE_VARIABLE};
+use super::trailers::{self, Trailers};
+use super::{Claim, Commit, task};
+
+use crate::model::shell::quote;
+use crate::model::text::{either, excerpt, nearest};
+use crate::model::{Change, Finding, Fix, Rule};
+use crate::policy::{Person, Policy};
+
+type Resolved = Result<Option<String>, Box<Finding>>;
+
+/// Whoever is at the keyboard.
+#[derive(Clone, Debug, Default)]
+pub struct Actor {
+    pub declared: Option<Declared>,
+    pub inside_agent: bool,
+    pub person: Person,
+}
+
+/// A role that was asked for by name.
+#[derive(Clone, Debug)]
+pub struct Declared {
+    pub name: String,
+    /// The variable that holds it; `None` for the worktree's setting.
+    pub variable: Option<String>,
+}
+
+impl Declared {
+    fn source(&self) -> &str {
+        self.variable.as_deref().unwrap_or("`hooks role`")
+    }
+
+    /// The command that puts another role in this one's place.
+    pub fn change_to(&self, role: &str) -> String {
+        match &self.variable {
+            Some(variable) => format!("export {}={}", quote(variable), quote(role)),
+            None => take(role),
+        }
+    }
+}
+
+pub fn take(role: &str) -> String {
+    format!("hooks role {}", quote(role))
+}
+
+fn refusal(message: String, fix: Fix) -> Box<Finding> {
+    Box::new(Finding::new(Rule::Role, message, fix))
+}
+
+/// The role of whoever commits or pushes now: the one declared, else the one that the message
+/// names, else the only one that lists this person.
+pub fn acting(policy: &Policy, actor: &Actor, message: &str) -> Resolved {
+    if policy.roles.is_empty() {
+        return Ok(None);
+    }
+    let cited = policy.identity.cited(message).into_iter().filter_map(|name| policy.role(name));
+    let named = named(policy, &Trailers::read(message), cited.map(|(name, _)| name.as_str()))?;
+    let declared = actor.declared.as_ref().map(|d| declared(policy, d)).transpose()?;
+    if let (Some(own), Some(named), Some(source)) = (declared, named, &actor.declared)
+        && own != named
+    {
+        return Err(refusal(
+            format!("the message names the role {named}, but {} says {own}", source.source()),
+            Fix::new(format!(
+                "take {named} out of the message; a commit by {named} is theirs to amend"
+            )),
+        ));
+    }
+    // An agent commits under its person's identity, so that identity says nothing about it.
+    let by_identity = || match policy.roles_of(&actor.person)[..] {
+        [(only, _)] if !actor.inside_agent => Some(only.as_str()),
+        _ => None,
+    };
+    let Some(name) = declared.or(named).or_else(by_identity) else { return Ok(None) };
+    if policy.roles[name].human && actor.inside_agent {
+        let others = either(open_to(policy, actor));
+        let mut finding = refusal(
+            format!("{name} is a person's role, and this is a coding agent"),
+            Fix::new(format!("work as {others}, and leave {name}'s part to the person")),
+        );
+        finding.origin = Some(policy.origin("role", policy.role(name).expect("resolved").0));
+        finding.role = Some(name.to_owned());
+        return Err(finding);
+    }
+    member(policy, name, &actor.person)
+}
+
+/// The role and tasks that a finished commit records.
+pub fn recorded(policy: &Policy, commit: &Commit) -> Claim {
+    let trailers = Trailers::read(commit.text());
+    let author = Person::new(&commit.author);
+    let tasks = task::named_in(policy, commit.text());
+    let (role, implicit) = match named(policy, &trailers, std::iter::empty()) {
+        _ if policy.roles.is_empty() => (Ok(None), false),
+        Ok(Some(name)) => (member(policy, name, &author), false),
+        Ok(None) if trailers.values("Co-authored-by").any(is_agent) => (Ok(None), false),
+        Ok(None) => {
+            let own = policy.roles_of(&author).into_iter().find(|(_, role)| role.implicit);
+            (Ok(own.map(|(name, _)| name.to_string())), own.is_some())
+        }
+        Err(finding) => (Err(finding), false),
+    };
+    Claim { role, tasks, implicit }
+}
+
+/// The roles that this actor could take.
+pub fn open_to<'p>(policy: &'p Policy, actor: &Actor) -> Vec<&'p str> {
+    let open = policy
+        .roles
+        .iter()
+        .filter(|(_, role)| role.admits(&actor.person) && !(role.human && actor.inside_agent));
+    open.map(|(name, _)| name.as_str()).collect()
+}
+
+fn declared<'p>(policy: &'p Policy, declared: &Declared) -> Result<&'p str, Box<Finding>> {
+    policy.role(&declared.name).map(|(name, _)| name.as_str()).ok_or_else(|| {
+        let meant = nearest(&declared.name, policy.role_names()).unwrap_or_default();
+        refusal(
+            format!("{} names the unknown role \"{}\"", declared.source(), excerpt(&declared.name)),
+            Fix::new(format!("the roles are {}", either(policy.role_names())))
+                .run(declared.change_to(meant)),
+        )
+    })
+}
+
+fn named<'p>(
+    policy: &'p Policy,
+    trailers: &Trailers<'_>,
+    cited: impl Iterator<Item = &'p str>,
+) -> Result<Option<&'p str>, Box<Finding>> {
+    let mut roles: IndexSet<&str> = cited.collect();
+    for named in trailers.names(trailers::ROLE) {
+        match policy.role(named.name) {
+            Some((name, _)) => drop(roles.insert(name)),
+            None if named.exact => {
+                return Err(refusal(
+                    format!("the message names the unknown role \"{}\"", excerpt(named.name)),
+                    Fix::new(format!("name {} in its Role: line", either(policy.role_names()))),
+                ));
+            }
+            None => {}
+        }
+    }
+    if roles.len() > 1 {
+        let all: Vec<&str> = roles.into_iter().collect();
+        return Err(refusal(
+            format!("a commit has one role, and this one names {}", all.join(" and ")),
+            Fix::new("keep each role's work in a commit of its own"),
+        ));
+    }
+    Ok(roles.pop())
+}
+
+fn member(policy: &Policy, name: &str, person: &Person) -> Resolved {
+    let (word, role) = policy.role(name).expect("resolved");
+    if role.admits(person) {
+        return Ok(Some(name.to_owned()));
+    }
+    let mut finding = refusal(
+        format!("{} is not a member of {name}", excerpt(person.name())),
+        Fix::new(format!("use a role of your own, or ask {} to add you", either(policy.admins()))),
+    );
+    finding.origin = Some(policy.origin("role", word));
+    finding.role = Some(name.to_owned());
+    Err(finding)
+}
+
+/// By address where it can be, since people are called Claude too.
+fn is_agent(co_author: &str) -> bool {
+    const MARKS: [&str; 11] = [
+        "noreply@anthropic.com",
+        "noreply@openai.com",
+        "codex@",
+        "cursoragent@",
+        "copilot@",
+        "copilot-swe-agent",
+        "gemini-cli",
+        "gemini-code-assist",
+        "@aider.chat",
+        "devin-ai-integration",
+        "claude[bot]",
+    ];
+    const NAMES: [&str; 8] = [
+        "claude",
+        "claude code",
+        "codex",
+        "copilot",
+        "github copilot",
+        "cursor",
+        "cursor agent",
+        "gemini",
+    ];
+    let co_author = co_author.to_lowercase();
+    let name = co_author.split('<').next().unwrap_or_default().trim();
+    NAMES.contains(&name) || MARKS.iter().any(|mark| co_author.contains(mark))
+}
+
+/// The role most likely to have made these changes: one that owns them all, an agent's first.
+pub(super) fn likely<'p>(policy: &'p Policy, changes: &[&Change]) -> Option<&'p str> {
+    let owners: Vec<_> = changes.iter().map(|change| policy.ownership(&change.path)).collect();
+    let fitting = policy.roles.iter().filter(|(name, _)| owners.iter().all(|o| o.admits(name)));
+    let best = fitting.min_by_key(|(_, role)| (role.admin, role.human, !role.members.is_empty()));
+    best.map(|(name, _)| name.as_str())
+}
+
+/// Says whether there is a role for the other rules to judge by.
+pub(super) fn judge(case: &mut Case<'_>, changes: &[&Change]) -> bool {
+    let octopus = case.commit.parents.len() > 2;
+    match &case.claim.role {
+        Ok(Some(_)) if octopus && !case.is_admin() => case.refuse(Finding::new(
+            Rule::Role,
+            format!(
+                "only {} may merge more than two branches at once",
+                either(case.policy.admins())
+            ),
+            remedy::unmerge(case, "merge them one at a time"),
+        )),
+        Ok(role) if role.is_some() || case.policy.roles.is_empty() => return true,
+        _ if changes.is_empty() && !octopus && (case.is_recorded() || case.claim.role.is_ok()) => {}
+        Ok(_) => case.refuse(missing(case, changes)),
+        Err(finding) => {
+            let fix = remedy::redo(case, &finding.fix);
+            case.refuse(Finding { fix, ..(**finding).clone() });
+        }
+    }
+    false
+}
+
+pub(super) const MISSING: &str = "a commit needs a role, and this one has none";
+
+fn missing(case: &Case<'_>, changes: &[&Change]) -> Finding {
+    let policy = case.policy;
+    let agents = || policy.roles.iter().filter(|(_, role)| !role.human && role.members.is_empty());
+    let likely =
+        likely(policy, changes).filter(|role| case.is_recorded() || !policy.roles[*role].human);
+    let fix = match likely {
+        Some(role) if case.is_recorded() => remedy::amend(
+            case,
+            &format!("if {role} made it, record that"),
+            role,
+            &format!("--no-edit --trailer {}", quote(format!("{}: {role}", trailers::ROLE))),
+        ),
+        Some(role) => {
+            Fix::new(format!("say who you are; these paths belong to {role}")).run(take(role))
+        }
+        None => {
+            let roles = either(agents().map(|(name, _)| name));
+            let advice =
+                format!("say who you are, with `hooks role NAME` or {}: {roles}", ROLE_VARIABLE);
+            remedy::redo(case, &Fix::new(advice))
+        }
+    };
+    Finding::new(Rule::Role, MISSING, fix)
+}

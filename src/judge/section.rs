@@ -1,0 +1,88 @@
+//! Open sections and checkboxes: the parts of an artifact that have owners of their own.
+
+use std::time::Duration;
+
+use similar::TextDiff;
+
+use super::case::Case;
+use super::remedy;
+use crate::artifact::Parts;
+use crate::model::text::either;
+use crate::model::{Finding, RepoPath, Rule};
+use crate::policy::{Artifact, Edit};
+
+/// What an edit touched, beside the states.
+pub(super) struct Touched {
+    /// Text that needs ownership, and that an approval freezes.
+    pub text: bool,
+    /// An open section or a checkbox.
+    pub open: bool,
+}
+
+pub(super) fn judge(case: &mut Case<'_>, path: &RepoPath, old: &Parts, new: &Parts) -> Touched {
+    let policy = case.policy;
+    let kinds = || policy.kinds_of(path).map(|(name, kind, _)| (name, kind));
+    let among = |roles: &crate::policy::Roles| case.role().is_some_and(|role| roles.admits(role));
+    let may_tick = kinds().any(|(_, kind): (_, &Artifact)| among(&kind.checkboxes));
+    let mut findings = Vec::new();
+    for (heading, section) in kinds().flat_map(|(_, kind)| &kind.sections) {
+        let [before, after] =
+            [old, new].map(|parts| parts.sections.get(heading.as_str()).map_or("", String::as_str));
+        let lines = |text| significant_lines(text, may_tick);
+        if case.is_admin() || lines(before).eq(lines(after)) {
+            continue;
+        }
+        let mut added_to = lines(after);
+        let (message, advice) = if !among(&section.by) {
+            let owners = either(policy.or_admins(&section.by));
+            (
+                format!("only {owners} may edit \"{heading}\""),
+                format!("undo that edit, and leave it to {owners}"),
+            )
+        } else if section.edit == Edit::Append
+            && !lines(before).all(|line| added_to.any(|kept| kept == line))
+        {
+            (
+                format!("\"{heading}\" may only be added to"),
+                "put the old lines back, and add new ones".into(),
+            )
+        } else {
+            continue;
+        };
+        let paths = vec![path.clone()];
+        let finding =
+            Finding::new(Rule::Section, message, remedy::leave_out(case, &advice, &paths));
+        findings.push(
+            finding
+                .paths(paths)
+                .detail(diff(before, after))
+                .origin(policy.origin("section", heading)),
+        );
+    }
+    case.ruling.findings.extend(findings);
+    let ticked = old.boxes != new.boxes;
+    Touched {
+        text: old.fixed != new.fixed || ticked && !may_tick,
+        open: ticked || old.sections != new.sections,
+    }
+}
+
+/// Lines without the spacing that a formatter changes, as when a new row widens a table.
+fn significant_lines(text: &str, ignore_ticks: bool) -> impl Iterator<Item = String> {
+    let is_rule = |line: &str| line.chars().all(|c| c.is_whitespace() || "|-:".contains(c));
+    text.lines().filter(move |line| !is_rule(line)).map(move |line| {
+        let line = line
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .replace(" |", "|")
+            .replace("| ", "|");
+        if ignore_ticks { line.replace("[x]", "[ ]").replace("[X]", "[ ]") } else { line }
+    })
+}
+
+/// A unified diff to show. The time limit changes how it reads, never a verdict.
+pub fn diff(old: &str, new: &str) -> String {
+    let diff = TextDiff::configure().timeout(Duration::from_millis(200)).diff_lines(old, new);
+    diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string()
+}

@@ -1,0 +1,90 @@
+//! What a commit message says of itself.
+//!
+//! These lines count anywhere in a message, indented or not. Git reads only the last paragraph,
+//! which would hide all but one of the commits in a squash.
+
+use crate::model::Awaited;
+
+pub const ROLE: &str = "Role";
+pub const TASK: &str = "Task";
+/// `KIND TASK DIGEST`, of the text approved.
+pub const APPROVAL: &str = "Approval";
+/// `KIND TASK DIGEST`, of the gated changes that a verdict covers.
+pub const REVIEWED: &str = "Reviewed";
+
+/// Stands for the task of a kind that has none.
+const NO_TASK: &str = "-";
+
+#[derive(Debug, Default)]
+pub struct Trailers<'m> {
+    lines: Vec<Line<'m>>,
+}
+
+#[derive(Debug)]
+struct Line<'m> {
+    key: &'m str,
+    value: &'m str,
+    indented: bool,
+}
+
+/// A name in a `Role:` or `Task:` line.
+pub struct Named<'m> {
+    pub name: &'m str,
+    /// Written as it would be stamped. Otherwise it may be quoted YAML, such as `role: button`.
+    pub exact: bool,
+}
+
+/// Splits `Key: value`.
+pub fn split(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once(':')?;
+    let key = key.trim_end();
+    let is_key = !key.is_empty() && key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
+    is_key.then(|| (key, value.trim()))
+}
+
+/// The value of a trailer that binds a digest to an artifact.
+pub fn binding(subject: &Awaited, digest: &str) -> String {
+    format!("{} {} {digest}", subject.kind, subject.task.as_deref().unwrap_or(NO_TASK))
+}
+
+impl<'m> Trailers<'m> {
+    pub fn read(message: &'m str) -> Self {
+        let line = |text: &'m str| {
+            let (key, value) = split(text.trim_start())?;
+            Some(Line { key, value, indented: text.starts_with(char::is_whitespace) })
+        };
+        // The subject is never a trailer: "task: rename the queue" is a type and a summary.
+        Self { lines: message.trim_start().lines().skip(1).filter_map(line).collect() }
+    }
+
+    pub fn values(&self, key: &str) -> impl Iterator<Item = &'m str> {
+        self.lines
+            .iter()
+            .filter(move |line| line.key.eq_ignore_ascii_case(key))
+            .map(|line| line.value)
+    }
+
+    /// Single words, or lists of them with commas. A sentence after `Task:` is prose.
+    pub fn names(&self, key: &str) -> Vec<Named<'m>> {
+        let mut names = Vec::new();
+        for line in self.lines.iter().filter(|line| line.key.eq_ignore_ascii_case(key)) {
+            let words = || line.value.split(',').map(str::trim).filter(|word| !word.is_empty());
+            if !words().any(|word| word.contains(char::is_whitespace)) {
+                names.extend(
+                    words().map(|name| Named { name, exact: line.key == key && !line.indented }),
+                );
+            }
+        }
+        names
+    }
+
+    /// What [`binding`] wrote under this key.
+    pub fn bindings(&self, key: &str) -> impl Iterator<Item = (Awaited, &'m str)> {
+        self.values(key).filter_map(|value| {
+            let mut words = value.split_whitespace();
+            let (kind, task, digest) = (words.next()?, words.next()?, words.next()?);
+            let task = (task != NO_TASK).then(|| task.to_owned());
+            Some((Awaited { kind: kind.to_owned(), task }, digest))
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! Who kept the rules, over a history.

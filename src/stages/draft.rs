@@ -1,0 +1,148 @@
+//! A commit about to be made: what it holds, whose it is, and the trailers that it needs.
+
+use super::Work;
+use crate::env;
+use crate::judge::role::{self, Actor};
+use crate::judge::trailers::{self, Trailers};
+use crate::judge::{Claim, Commit, Footing, Judge, Moment, Objects, Ruling, task};
+use crate::model::{Finding, ObjectId, Result};
+use crate::policy::Person;
+
+pub struct Draft<'w> {
+    work: &'w Work,
+    pub judge: Judge<'w>,
+    pub commit: Commit,
+    pub footing: Footing,
+}
+
+/// The judge's answer, with the claim that it was given.
+pub struct Judged {
+    pub claim: Claim,
+    pub ruling: Ruling,
+    pub findings: Vec<Finding>,
+}
+
+impl<'w> Draft<'w> {
+    /// A commit on `HEAD` that changes nothing yet.
+    pub fn empty(work: &'w Work) -> Result<Self> {
+        let parents: Vec<ObjectId> = work.head.into_iter().chain(work.repo.merge_heads()).collect();
+        let moment = Moment::Staged {
+            in_subfolder: work.in_subfolder(),
+            own_index: work.repo.index_file().extension().is_some_and(|end| end == "lock"),
+        };
+        let footing = work.footing(moment, &parents)?;
+        let commit = Commit { parents, before: work.tree()?, ..Commit::default() };
+        Ok(Self { work, judge: work.judge(), commit, footing })
+    }
+
+    /// The commit that the index would make.
+    pub fn staged(work: &'w Work) -> Result<Self> {
+        let (mut draft, repo) = (Self::empty(work)?, &work.repo);
+        let commit = &mut draft.commit;
+        match repo
+            .automatic_merges(&[&commit.parents[..]][..usize::from(commit.parents.len() == 2)])?
+            .pop()
+        {
+            Some(merge) => {
+                let changes = repo.staged(Some(merge.tree))?;
+                merge.fill(repo, commit, changes)?;
+            }
+            None => commit.changes = repo.staged(commit.before)?,
+        }
+        Ok(draft)
+    }
+
+    /// Judges the commit with this message, or with none yet. A commit that a cherry-pick or a
+    /// rebase `carried` over keeps the role in its message, whoever is acting.
+    pub fn judge(&mut self, message: Option<String>, carried: bool) -> Result<Judged> {
+        self.commit.message = message;
+        let (policy, text) = (&*self.work.policy, self.commit.text());
+        let actor = match carried {
+            true => {
+                Actor { person: Person::new(&self.work.repo.author_email()?), ..Actor::default() }
+            }
+            false => self.work.actor(env::inside_agent())?,
+        };
+        let claim = Claim {
+            role: role::acting(policy, &actor, text),
+            tasks: self.tasks(carried)?,
+            implicit: false,
+        };
+        let ruling = self.judge.commit(&self.commit, &claim, &self.footing)?;
+        let mut findings = ruling.all_findings();
+        // An id goes into a trailer, so it must be well formed even where no gate reads it.
+        for finding in claim.tasks.iter().filter_map(|id| task::malformed(policy, id)) {
+            if findings.iter().all(|known| known.message != finding.message) {
+                findings.push(finding);
+            }
+        }
+        Ok(Judged { claim, ruling, findings })
+    }
+
+    fn tasks(&self, carried: bool) -> Result<Vec<String>> {
+        let (policy, text) = (&self.work.policy, self.commit.text());
+        let mut tasks = task::named_in(policy, text);
+        if let Some(original) = self.reverted().filter(|_| tasks.is_empty()) {
+            tasks = task::named_in(policy, self.work.repo.commit(original)?.text());
+        }
+        if tasks.is_empty() && !carried { self.work.tasks() } else { Ok(tasks) }
+    }
+
+    fn reverted(&self) -> Option<ObjectId> {
+        let (_, rest) = self.commit.text().split_once("This reverts commit ")?;
+        let hex = rest.split(|c: char| !c.is_ascii_hexdigit()).next()?;
+        // With `revert.reference`, git abbreviates it.
+        let id = ObjectId::from_hex(hex).or_else(|| self.work.repo.resolve(hex).ok()?)?;
+        self.work.repo.commit_behind(id)
+    }
+
+    /// The trailers that record a lawful commit's role, tasks, approvals and verdicts.
+    pub fn trailers(&self, judged: &Judged) -> Result<Vec<(&'static str, String)>> {
+        let Judged { claim, ruling, .. } = judged;
+        let mut lines: Vec<_> =
+            claim.role().map(|role| (trailers::ROLE, role.to_owned())).into_iter().collect();
+        let tasks = claim.tasks.iter().filter(|id| self.work.policy.tasks.is_id(id));
+        lines.extend(tasks.map(|id| (trailers::TASK, id.clone())));
+        let approvals =
+            ruling.approvals.iter().map(|given| trailers::binding(&given.subject, &given.digest));
+        lines.extend(approvals.map(|value| (trailers::APPROVAL, value)));
+
+        let fresh = |kind: &str| {
+            self.work
+                .policy
+                .gates
+                .iter()
+                .any(|gate| gate.needs_fresh() && gate.artifact.as_deref() == Some(kind))
+        };
+        let verdicts: Vec<_> =
+            ruling.verdicts.iter().filter(|subject| fresh(&subject.kind)).collect();
+        if !verdicts.is_empty()
+            && let Some(range) = self.work.unsettled()?
+        {
+            let mut ledger = range.replay(&self.work.repo, |_, _| {})?.ledger;
+            ledger.add(&self.judge, &self.commit, claim, ruling, true);
+            for subject in verdicts {
+                let digests = ledger.digests(&self.judge, subject)?;
+                lines.extend(
+                    digests
+                        .iter()
+                        .map(|digest| (trailers::REVIEWED, trailers::binding(subject, digest))),
+                );
+            }
+        }
+        let mut seen = std::collections::HashSet::new();
+        lines.retain(|line| seen.insert(line.clone()));
+        Ok(lines)
+    }
+}
+
+/// The roles that a message's trailers name, as written.
+pub(super) fn roles_in(message: &str) -> Vec<String> {
+    let mut roles: Vec<String> = Trailers::read(message)
+        .names(trailers::ROLE)
+        .iter()
+        .map(|named| named.name.to_owned())
+        .collect();
+    roles.dedup();
+    roles
+}

@@ -1,0 +1,106 @@
+//! What the work tree adds to a refusal. It changes the words, never the verdict.
+
+use std::collections::HashMap;
+
+use super::Work;
+use crate::env;
+use crate::git::Uncommitted;
+use crate::judge::{remedy, role, subject_line};
+use crate::model::shell::quote;
+use crate::model::text::either;
+use crate::model::{Awaited, Finding, Fix, RepoPath, Result};
+use crate::policy::Artifact;
+
+/// Tells an artifact that is missing from one that is merely uncommitted or ignored.
+pub(super) fn explain(work: &Work, mut findings: Vec<Finding>) -> Result<Vec<Finding>> {
+    let mut listed = HashMap::new();
+    for finding in &mut findings {
+        let Some(subject) = finding.awaits.clone() else { continue };
+        if !listed.contains_key(&subject.kind) {
+            listed.insert(subject.kind.clone(), uncommitted_of(work, &subject.kind)?);
+        }
+        if let Some((path, how)) = serving(work, &subject, &listed[&subject.kind]) {
+            finding.message += &format!("; {}", describe(path, *how));
+            // A finished commit has to be opened up first, which its own fix does.
+            if finding.commit.is_none() {
+                finding.fix = commit_first(work, &subject, path, *how)?;
+            }
+        }
+    }
+    Ok(findings)
+}
+
+pub(super) fn folders<'k>(kinds: impl IntoIterator<Item = &'k Artifact>) -> Vec<RepoPath> {
+    kinds
+        .into_iter()
+        .flat_map(|kind| kind.path.iter())
+        .map(|pattern| RepoPath::new(pattern.base()))
+        .collect()
+}
+
+pub(super) fn uncommitted_of(work: &Work, kind: &str) -> Result<Vec<(RepoPath, Uncommitted)>> {
+    match work.policy.artifacts.get(kind) {
+        Some(kind) if !work.repo.is_bare() => work.repo.uncommitted(&folders([kind]), true),
+        _ => Ok(Vec::new()),
+    }
+}
+
+pub(super) fn serving<'l>(
+    work: &Work,
+    subject: &Awaited,
+    listed: &'l [(RepoPath, Uncommitted)],
+) -> Option<&'l (RepoPath, Uncommitted)> {
+    let kind = work.policy.artifacts.get(subject.kind.as_str())?;
+    let serves = |task: Option<&str>| task.is_none() || task == subject.task.as_deref();
+    listed.iter().find(|(path, _)| work.policy.tasks.of_artifact(kind, path).is_some_and(serves))
+}
+
+pub(super) fn describe(path: &RepoPath, how: Uncommitted) -> String {
+    match how {
+        Uncommitted::Changed => {
+            format!("{path} has uncommitted changes, and only what is committed counts")
+        }
+        Uncommitted::Untracked => {
+            format!("{path} is uncommitted, and only what is committed counts")
+        }
+        Uncommitted::Ignored => format!("{path} is git-ignored, so it was never committed"),
+    }
+}
+
+pub(super) fn commit_first(
+    work: &Work,
+    subject: &Awaited,
+    path: &RepoPath,
+    how: Uncommitted,
+) -> Result<Fix> {
+    let ownership = work.policy.ownership(path);
+    let owners = ownership.owners();
+    let acting = work.acting(env::inside_agent())?.ok().flatten();
+    let own = work.policy.roles.is_empty() || acting.is_some_and(|role| ownership.admits(&role));
+    let agent = owners.iter().find(|name| !work.policy.roles[**name].human);
+    let by = if own { String::new() } else { format!(" as {}", either(&owners)) };
+    let unignore = if how == Uncommitted::Ignored { ", and take it out of .gitignore" } else { "" };
+    let mut fix = Fix::new(format!("commit it first{by}{unignore}"));
+    if own || agent.is_some() {
+        fix.commands.extend(agent.filter(|_| !own).map(|name| role::take(name)));
+        fix.commands.extend(commit_commands(
+            work,
+            &[path],
+            &format!("update {subject}"),
+            how == Uncommitted::Ignored,
+        ));
+    }
+    Ok(fix)
+}
+
+pub(super) fn commit_commands(
+    work: &Work,
+    paths: &[&RepoPath],
+    summary: &str,
+    ignored: bool,
+) -> [String; 2] {
+    let specs = remedy::pathspecs(paths.iter().copied(), work.in_subfolder());
+    let message = quote(subject_line(&work.policy.message, summary));
+    let force = if ignored { " -f" } else { "" };
+    [format!("git add{force} -- {specs}"), format!("git commit -m {message} -- {specs}")]
+}

@@ -1,0 +1,132 @@
+//! The file in which git keeps a message until the commit is made.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use crate::git::Repo;
+use crate::judge::trailers;
+use crate::model::{Context, Result};
+
+pub struct MessageFile {
+    /// The message, up to its last line of text. It stays bytes: any encoding is allowed.
+    body: Vec<u8>,
+    /// Closing comments, and the diff of `commit -v`.
+    tail: Vec<u8>,
+    /// How lines start that git will drop.
+    comment: Option<Vec<u8>>,
+}
+
+const SCISSORS: &[u8] = b" ------------------------ >8 ------------------------";
+
+impl MessageFile {
+    pub fn read(repo: &Repo, path: &Path, edited: bool) -> Result<Self> {
+        let content = std::fs::read(path).context(|| format!("cannot read {}", path.display()))?;
+        let plain = |line: &[u8]| line.first().is_none_or(u8::is_ascii_alphanumeric);
+        if content.lines().all(plain) {
+            return Ok(Self::split(content, b"#", false));
+        }
+        let comment = comment_start(repo, &content)?;
+        // With -m, a line that starts with # is text, unless git wrote comments of its own.
+        let is_gits =
+            |line: &[u8]| matches!(line.strip_prefix(&comment[..]), Some(b"" | b" Conflicts:"));
+        let strips = match repo.quick_config("commit.cleanup")?.as_deref() {
+            Some("strip") => true,
+            Some("whitespace" | "verbatim" | "scissors") => false,
+            _ => edited || content.lines().any(is_gits),
+        };
+        Ok(Self::split(content, &comment, strips))
+    }
+
+    fn split(mut content: Vec<u8>, comment: &[u8], strips: bool) -> Self {
+        let (mut end, mut at) = (0, 0);
+        for line in content.lines_with_terminator() {
+            if line.trim_ascii_end().strip_prefix(comment) == Some(SCISSORS) {
+                break;
+            }
+            at += line.len();
+            if !(line.trim_ascii().is_empty() || strips && line.starts_with(comment)) {
+                end = at;
+            }
+        }
+        let tail = content.split_off(end);
+        Self { body: content, tail, comment: strips.then(|| comment.to_vec()) }
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        let kept =
+            |line: &&[u8]| self.comment.as_ref().is_none_or(|start| !line.starts_with(start));
+        self.body
+            .lines()
+            .filter(kept)
+            .map(<[u8]>::trim_ascii_end)
+            .skip_while(|line| line.is_empty())
+    }
+
+    /// The message as git will store it.
+    pub fn text(&self) -> String {
+        self.lines().map(|line| line.to_str_lossy() + "\n").collect()
+    }
+
+    /// Whether the user wrote nothing, whatever has been stamped or signed off.
+    pub fn is_blank(&self) -> bool {
+        let keys = [
+            trailers::ROLE,
+            trailers::TASK,
+            trailers::APPROVAL,
+            trailers::REVIEWED,
+            "Signed-off-by",
+        ];
+        let added = |line: &str| trailers::split(line).is_some_and(|(key, _)| keys.contains(&key));
+        self.text().lines().all(|line| line.is_empty() || added(line))
+    }
+
+    /// The last paragraph, if git reads it as trailers.
+    fn trailer_block(&self) -> Option<Vec<String>> {
+        let text = self.text();
+        let (_, last) = text.rsplit_once("\n\n")?;
+        let lines: Vec<&str> =
+            last.lines().filter(|line| !line.starts_with(char::is_whitespace)).collect();
+        let is_gits = |line: &&str| {
+            line.starts_with("Signed-off-by: ") || line.starts_with("(cherry picked from commit ")
+        };
+        let count =
+            lines.iter().filter(|line| is_gits(line) || trailers::split(line).is_some()).count();
+        let all = count == lines.len() && !last.starts_with(char::is_whitespace);
+        (all || lines.iter().any(is_gits) && count * 4 >= lines.len())
+            .then(|| lines.into_iter().map(str::to_owned).collect())
+    }
+
+    /// Adds the trailers that `git log` would not find yet, and gives the file's new content.
+    pub fn stamped(&self, wanted: &[(&str, String)]) -> Vec<u8> {
+        let block = self.trailer_block();
+        let present = |key: &str, value: &str| {
+            let mut lines = block.iter().flatten().filter_map(|line| trailers::split(line));
+            lines
+                .any(|(own, values)| own == key && values.split(',').any(|own| own.trim() == value))
+        };
+        let missing = wanted.iter().filter(|(key, value)| !present(key, value));
+        let lines: String = missing.map(|(key, value)| format!("{key}: {value}\n")).collect();
+        let mut content = self.body.clone();
+        if !lines.is_empty() {
+            content.extend((!content.ends_with(b"\n")).then_some(b'\n'));
+            content.extend(block.is_none().then_some(b'\n'));
+        }
+        [&content, lines.as_bytes(), &self.tail].concat()
+    }
+}
+
+fn comment_start(repo: &Repo, content: &[u8]) -> Result<Vec<u8>> {
+    let set = match repo.quick_config("core.commentString")? {
+        None => repo.quick_config("core.commentChar")?,
+        set => set,
+    };
+    Ok(match set {
+        // Git chose one that starts no line of the message, and wrote a bare one among its comments.
+        Some(set) if set.eq_ignore_ascii_case("auto") => {
+            let is_bare = |line: &&[u8]| matches!(line, [only] if b"#;@!$%^&|:".contains(only));
+            content.lines().find(is_bare).unwrap_or(b"#").to_vec()
+        }
+        set => set.map_or_else(|| b"#".to_vec(), String::into_bytes),
+    })
+}

@@ -1,0 +1,183 @@
+//! What a push or a pull request adds to its target, and its replay.
+
+use std::collections::HashSet;
+
+use super::policy_source;
+use super::trunks::{Branch, Site};
+use crate::git::Repo;
+use crate::judge::{BasePolicy, Claim, Commit, Footing, Moment, Objects, Outcome, Replay, Ruling};
+use crate::model::{Change, ObjectId, Result};
+
+#[derive(Clone)]
+pub struct Range {
+    pub tip: ObjectId,
+    /// The target branch, where it is known.
+    pub branch: Option<String>,
+    pub on_trunk: bool,
+    /// The trusted base, and the policy that judging starts from.
+    pub base: Option<ObjectId>,
+    pub policy: Option<BasePolicy>,
+    /// The tips of the trunks.
+    pub trunks: Vec<ObjectId>,
+    /// Commits that lead to one of these are not read at all.
+    pub settled: Vec<ObjectId>,
+    /// The target as it was. Its commits are read, for what they set up, but not reported.
+    pub old: Option<ObjectId>,
+    /// The local branch that holds the tip, where another one is checked out.
+    pub elsewhere: Option<String>,
+}
+
+impl Range {
+    /// A push of `tip` to a branch of a site, or to a ref that is no branch. The base is the
+    /// target if it is a trunk, else the default branch.
+    pub fn pushed(
+        repo: &Repo,
+        site: &Site,
+        branch: Option<&str>,
+        old: Option<ObjectId>,
+        tip: ObjectId,
+    ) -> Result<Self> {
+        let own = || policy_source::in_commit(repo, tip, || false).ok().flatten();
+        let mut default = site.default_branch(repo, None)?;
+        if default
+            .as_ref()
+            .map(|branch| policy_source::file_in(repo, branch.tip))
+            .transpose()?
+            .flatten()
+            .is_none()
+        {
+            // Nothing settled says which branches are trunks, so the change's own word is taken.
+            default = site.default_branch(repo, own().as_ref().map(|own| &*own.policy))?;
+        }
+        let mut range = Self::trusting(repo, default.as_ref().map(|branch| branch.tip), tip)?;
+        let listing = range.policy.clone().or_else(own).map(|base| base.policy);
+        let listing = listing.as_deref();
+        let is_target = |trunk: &Branch| Some(trunk.name.as_str()) == branch;
+        let mut trunks = site.trunks(repo, listing)?;
+        let on_trunk = trunks.iter().any(is_target)
+            || branch.zip(listing).is_some_and(|(name, policy)| policy.lists_trunk(name));
+        if old.is_some()
+            && old != range.base
+            && (on_trunk || default.is_none() || default.as_ref().is_some_and(is_target))
+        {
+            range = Self::trusting(repo, old, tip)?;
+        }
+        trunks.retain(|trunk| !is_target(trunk));
+        if let Site::Remote(name) = site {
+            // After a rebase on a fork's upstream, upstream's commits are not this push's work.
+            for other in repo.remotes()?.into_iter().filter(|other| other != name) {
+                trunks.extend(Site::Remote(other).trunks(repo, listing)?);
+            }
+        }
+        range.trunks = trunks.iter().map(|trunk| trunk.tip).collect();
+        range.settled.extend(&range.trunks);
+        Ok(Self { branch: branch.map(str::to_owned), on_trunk, old, ..range })
+    }
+
+    /// A request to merge `tip` into a branch whose own tip is `base`.
+    pub fn proposed(
+        repo: &Repo,
+        site: &Site,
+        branch: &str,
+        base: ObjectId,
+        tip: ObjectId,
+    ) -> Result<Self> {
+        let mut range = Self::trusting(repo, Some(base), tip)?;
+        let trunks = site.trunks(repo, range.policy.as_ref().map(|base| &*base.policy))?;
+        range.on_trunk = trunks.iter().any(|trunk| trunk.name == branch);
+        range.trunks =
+            trunks.iter().filter(|trunk| trunk.name != branch).map(|trunk| trunk.tip).collect();
+        if range.on_trunk || trunks.is_empty() {
+            range.settled.extend(&range.trunks);
+        } else {
+            range.settled.clone_from(&range.trunks);
+        }
+        Ok(Self { branch: Some(branch.to_owned()), old: Some(base), ..range })
+    }
+
+    /// Exactly `base..tip`, whatever is on a trunk.
+    pub fn exact(repo: &Repo, site: &Site, base: ObjectId, tip: ObjectId) -> Result<Self> {
+        let mut range = Self::trusting(repo, Some(base), tip)?;
+        let trunks = site.trunks(repo, range.policy.as_ref().map(|base| &*base.policy))?;
+        range.trunks = trunks.iter().map(|trunk| trunk.tip).collect();
+        // A verdict in the range also covers the work between the trunk and the base.
+        let fresh = range
+            .policy
+            .as_ref()
+            .is_some_and(|base| base.policy.gates.iter().any(|gate| gate.needs_fresh()));
+        if let Some(trunk) = range.trunks.first().filter(|_| fresh) {
+            range.settled = vec![repo.fork_point(*trunk, &[base])?.unwrap_or(base)];
+        }
+        Ok(Self { old: Some(base), ..range })
+    }
+
+    /// Everything up to `tip` that `base` lacks, starting from the policy there.
+    pub fn trusting(repo: &Repo, base: Option<ObjectId>, tip: ObjectId) -> Result<Self> {
+        let repairs = || matches!(policy_source::in_commit(repo, tip, || false), Ok(Some(_)));
+        let policy =
+            base.map(|base| policy_source::in_commit(repo, base, repairs)).transpose()?.flatten();
+        let (settled, trunks) = (base.into_iter().collect(), Vec::new());
+        Ok(Self {
+            tip,
+            branch: None,
+            on_trunk: false,
+            base,
+            policy,
+            trunks,
+            settled,
+            old: None,
+            elsewhere: None,
+        })
+    }
+
+    /// Judges each commit, and shows `watch` those that the range adds, with the ruling on each
+    /// where a policy was in force.
+    pub fn replay<'r>(
+        &self,
+        repo: &'r Repo,
+        mut watch: impl FnMut(&Commit, Option<(Claim, Ruling)>),
+    ) -> Result<Replay<'r>> {
+        let links = repo.links(self.tip, &self.settled)?;
+        let added: Option<HashSet<ObjectId>> =
+            match self.old.filter(|old| !self.settled.contains(old)) {
+                Some(old) => Some(
+                    repo.links(self.tip, &[&self.settled[..], &[old]].concat())?
+                        .iter()
+                        .map(|link| link.id)
+                        .collect(),
+                ),
+                None => None,
+            };
+        let moment = Moment::Recorded { tip: self.tip, elsewhere: self.elsewhere.clone() };
+        let footing =
+            Footing { moment, base: self.base, trunks: self.trunks.clone(), anchor: Vec::new() };
+        let mut replay = Replay::new(repo, self.policy.clone(), footing);
+        repo.each_commit(&links, |commit| {
+            let is_added =
+                added.as_ref().zip(commit.id).is_none_or(|(added, id)| added.contains(&id));
+            let judged = replay.add(&commit, is_added)?;
+            if is_added {
+                watch(&commit, judged);
+            }
+            Ok(())
+        })?;
+        Ok(replay)
+    }
+
+    /// The verdict, and how many commits the range adds.
+    pub fn judge(&self, repo: &Repo) -> Result<(Outcome, usize)> {
+        let mut added = 0;
+        let replay = self.replay(repo, |_, _| added += 1)?;
+        Ok((replay.finish(self.tip, self.branch.as_deref())?, added))
+    }
+
+    /// How the tip differs from where it left its target, for checks that ask what changed.
+    pub fn net_changes(&self, repo: &Repo) -> Result<Vec<Change>> {
+        let fork = self
+            .old
+            .or(self.base)
+            .map(|target| repo.fork_point(target, &[self.tip]))
+            .transpose()?;
+        repo.changes_between(fork.flatten(), self.tip)
+    }
+}

@@ -1,0 +1,1 @@
+//! The briefing: who is acting, what they may touch, and what comes next.
