@@ -12,7 +12,7 @@ use super::scratch::Scratch;
 use super::{Content, Request, wave};
 use crate::git::Repo;
 use crate::git::content::View;
-use crate::model::{Change, Finding, Result};
+use crate::model::{Change, Finding, Result, text};
 use crate::policy::{Policy, Setup};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -127,8 +127,7 @@ impl<'a> Gate<'a> {
             Some(scratch) => scratch,
             None => {
                 let scratch = Scratch::open(self.repo, self.request.options.no_cache)?;
-                let root =
-                    crate::model::text::printable(scratch.root().as_os_str().as_encoded_bytes());
+                let root = text::printable(scratch.root().as_os_str().as_encoded_bytes());
                 self.progress.say(format_args!("checks: using the scratch checkout {root}"));
                 scratch
             }

@@ -53,6 +53,10 @@ fn find(policy: &Policy, name: &str) -> Result<usize> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
 
     #[test]
@@ -70,5 +74,26 @@ mod tests {
         assert_eq!(waves(Some(Event::Commit), &[]), [vec![4, 3], vec![4, 2], vec![1, 4]]);
         assert_eq!(waves(Some(Event::Push), &[]), [vec![1, 0, 4]]);
         assert_eq!(waves(None, &["test".into()]), [vec![1, 0]]);
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(4), cases: 64, ..Config::default() })]
+
+        #[test]
+        fn every_check_comes_after_what_it_needs(shape in vec((any::<u8>(), any::<bool>()), 1..8)) {
+            let check = |(at, (mask, fix)): (usize, &(u8, bool))| {
+                let later = (at + 1..shape.len()).filter(|need| mask >> need & 1 == 1);
+                let needs: Vec<_> = later.map(|need| format!("c{need}")).collect();
+                format!("[checks.c{at}]\nrun = 'x'\nfix = {fix}\nneeds = {needs:?}\n")
+            };
+            let source: String = shape.iter().enumerate().map(check).collect();
+            let policy = Policy::parse(source.as_bytes()).unwrap();
+            let mut done = IndexSet::new();
+            for check in waves(&policy, None, &[]).unwrap().concat() {
+                prop_assert!(needs(&policy, check).all(|need| done.contains(&need)));
+                prop_assert!(done.insert(check) || !shape[check].1, "a formatter ran twice");
+            }
+            prop_assert_eq!(done.len(), shape.len());
+        }
     }
 }

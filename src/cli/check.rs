@@ -5,7 +5,7 @@ use crate::checks::{self, Content, Request};
 use crate::git::Repo;
 use crate::judge::Objects;
 use crate::model::{Context, Error, Fix, Result, Verdict, text};
-use crate::policy::{FILE, Policy};
+use crate::policy::{Event, FILE, Policy};
 
 /// Run the quality gate now, on the files as they are
 #[derive(clap::Args)]
@@ -66,7 +66,7 @@ pub fn run(args: Args, output: &Output) -> Result<u8> {
         }
         None => (Content::WorkTree, None),
     };
-    let event = (args.staged && args.names.is_empty()).then_some(crate::policy::Event::Commit);
+    let event = (args.staged && args.names.is_empty()).then_some(Event::Commit);
     let options = checks::Options { names: args.names, ..args.flags.options(output) };
     let request = Request { content, event, changed: changed.as_deref(), options: &options };
     let findings = checks::run(&repo, &policy, &request)?;
