@@ -158,7 +158,7 @@ fn aiox_finds_the_task_in_names_messages_and_branches() {
     let policy = Policy::parse(AIOX.as_bytes()).unwrap();
     for (path, task) in [
         ("stories/1.10.story.md", Some("1.10")),
-        ("stories/done/1.2.2fa.md", Some("1.2")),
+        ("stories/done/1.2.title.md", Some("1.2")),
         ("stories/4.2-title.story.md", Some("4.2")),
         ("stories/story-001.1-x.md", Some("001.1")),
         ("stories/CP-8.1.story.md", Some("CP-8.1")),

@@ -77,20 +77,23 @@ impl<'a> Search<'a> {
         let Some((first, rest)) = body.split_first() else {
             return vec![(&words[words.len()..], "empty heading")];
         };
-        if let Some(&hit) = body.iter().flat_map(|line| self.on_line(line)).next().as_ref()
-            && (first.shape != Shape::Prose || self.colon(self.visible(&first.span)).is_some())
-            && !self.is_state(wording::split(self.visible(&first.span)).1)
-        {
+        let line = self.visible(&first.span);
+        let is_fact = first.shape != Shape::Prose
+            || self.colon(line).is_some_and(|(label, _)| !self.is_state(label));
+        if is_fact && let Some(hit) = body.iter().flat_map(|line| self.on_line(line)).next() {
             return vec![hit];
         }
-        let cells = self.cells(self.visible(&first.span));
-        let value = self.extend(cells[0], &cells[1..]).0;
-        let current =
-            self.colon(value).filter(|(label, _)| name_of(label).take(7).eq("current".chars()));
-        let first = current.map_or(value, |(_, value)| value);
         let others = rest.iter().map(|line| self.visible(&line.span));
         let others = others.filter(|line| self.is_state(line));
-        [first].into_iter().chain(others).map(|value| (value, "heading")).collect()
+        [self.bare_value(line)].into_iter().chain(others).map(|value| (value, "heading")).collect()
+    }
+
+    /// The value on a line that needs no label, though it may have one such as "Current:".
+    fn bare_value(&self, line: &'a str) -> &'a str {
+        let cells = self.cells(line);
+        let (value, _) = self.extend(cells[0], &cells[1..]);
+        let is_current = |label| name_of(label).collect::<String>().starts_with("current");
+        self.colon(value).filter(|&(label, _)| is_current(label)).map_or(value, |(_, value)| value)
     }
 
     fn on_line(&self, line: &Line) -> Vec<Hit<'a>> {
