@@ -120,8 +120,9 @@ fn an_aiox_story_takes_no_shortcut_from_draft_to_push() {
     it.edit("Ready for Review", "✅ **Done** (verified)").commits("qa");
 
     it.write(CODE, "after the end").may_not_commit("dev", "gate");
-    it.sandbox
-        .ok("put src/login.ts; git unhooked commit -qm 'fix: slip in\n\nRole: dev\nTask: 1.2'");
+    it.write(CODE, "with no hooks")
+        .sandbox
+        .ok("git -c core.hooksPath=/dev/null commit -qam 'fix: slip in' -m 'Role: dev\nTask: 1.2'");
     it.may_not_push("devops", "gate", "Done");
     it.sandbox.ok("git reset -q --hard HEAD~");
     it.may_not_push("dev", "operation", "devops");
