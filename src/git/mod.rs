@@ -13,6 +13,7 @@ mod merge;
 mod objects;
 mod refs;
 mod repo;
+mod signing;
 mod state;
 mod worktree;
 
