@@ -35,7 +35,7 @@ impl Sandbox {
         let config = format!(
             "[user]\nname = Lead\nemail = {LEAD}\n[init]\ndefaultBranch = main\n\
              [gc]\nauto = 0\n[maintenance]\nauto = false\n[core]\nfsync = none\n\
-             [alias]\nunhooked = -c core.hooksPath=/dev/null\n"
+             [alias]\nunhooked = !git -c core.hooksPath=/dev/null\n"
         );
         sandbox.write("../home/.gitconfig", config);
         sandbox.ok("git init -q --template=");
