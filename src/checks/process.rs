@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, waitpid};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, waitpid};
 
 use super::log::Log;
 use super::progress::Progress;
@@ -62,7 +62,8 @@ struct Running {
 
 /// One command, with all that it started.
 struct Group {
-    leader: Pid,
+    id: Pid,
+    shell: Pid,
     has_exited: bool,
     output: Option<PipeReader>,
     watch_at: Option<Instant>,
@@ -134,8 +135,7 @@ impl Running {
     fn start_next(&mut self) {
         self.group = None;
         let Some(command) = self.task.commands.pop() else { return };
-        let unwatched = if self.task.is_quick { UNWATCHED } else { Duration::ZERO };
-        match Group::start(command, self.started + unwatched) {
+        match Group::start(command, self.task.is_quick.then(|| self.started + UNWATCHED)) {
             Ok(group) => self.group = Some(group),
             Err(cause) => self.stop(Failure::Unstarted(cause.to_string())),
         }
@@ -177,17 +177,22 @@ impl Running {
 }
 
 impl Group {
-    fn start(mut command: Command, watch_at: Instant) -> io::Result<Self> {
+    /// With no `watch_at`, the watchdog founds the group, so the command is never without it.
+    fn start(mut command: Command, watch_at: Option<Instant>) -> io::Result<Self> {
+        let watchdog = watch_at.is_none().then(|| watchdog(None)).transpose()?;
+        let founder = watchdog.as_ref().map(Pid::from_child);
         // One pipe keeps the two streams in order.
         let (output, writer) = io::pipe()?;
         rustix::io::ioctl_fionbio(&output, true)?;
-        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).process_group(0);
+        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        let shell = Pid::from_child(&command.process_group(Pid::as_raw(founder)).spawn()?);
         Ok(Self {
-            leader: Pid::from_child(&command.spawn()?),
+            id: founder.unwrap_or(shell),
+            shell,
             has_exited: false,
             output: Some(output),
-            watch_at: Some(watch_at),
-            watchdog: None,
+            watch_at,
+            watchdog,
             kill_at: None,
         })
     }
@@ -209,7 +214,7 @@ impl Group {
         if self.has_exited {
             return None;
         }
-        let status = match waitpid(Some(self.leader), WaitOptions::NOHANG | WaitOptions::UNTRACED) {
+        let status = match waitpid(Some(self.shell), WaitOptions::NOHANG | WaitOptions::UNTRACED) {
             Ok(status) => Ok(status?.1),
             Err(cause) => Err(Failure::Unstarted(cause.to_string())),
         };
@@ -236,25 +241,30 @@ impl Group {
 
     fn is_over(&mut self, now: Instant) -> bool {
         if self.watch_at.take_if(|at| now >= *at).is_some() && !self.has_exited {
-            let mut watchdog = Command::new("/bin/sh");
-            watchdog.args(["-c", WATCHDOG]).process_group(self.leader.as_raw_pid());
-            watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-            self.watchdog = watchdog.spawn().ok();
+            self.watchdog = watchdog(Some(self.id)).ok();
         }
         // A daemon that left the group may hold the pipe open for good.
         self.kill_at.is_some_and(|at| now >= at) || (self.has_exited && self.output.is_none())
     }
 
     fn signal(&self, signal: Signal) {
-        let _ = kill_process_group(self.leader, signal);
+        let _ = kill_process_group(self.id, signal);
     }
+}
+
+fn watchdog(group: Option<Pid>) -> io::Result<Child> {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", WATCHDOG]).process_group(Pid::as_raw(group));
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
 }
 
 impl Drop for Group {
     fn drop(&mut self) {
         self.signal(Signal::KILL);
         if !self.has_exited {
-            let _ = waitpid(Some(self.leader), WaitOptions::empty());
+            // It may have left the group, by `exec setsid`.
+            let _ = kill_process(self.shell, Signal::KILL);
+            let _ = waitpid(Some(self.shell), WaitOptions::empty());
         }
         let _ = self.watchdog.as_mut().map(Child::wait);
     }

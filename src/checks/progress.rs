@@ -71,7 +71,7 @@ impl Progress {
 
 pub fn time(time: Duration) -> String {
     match time.as_secs() {
-        0 => format!("{}ms", time.as_millis()),
+        0 => format!("{}ms", time.as_millis().max(1)),
         1..60 => format!("{:.1}s", time.as_secs_f32()),
         seconds => format!("{}m {}s", seconds / 60, seconds % 60),
     }

@@ -23,16 +23,9 @@ pub(super) struct Survey {
 impl Repo {
     pub(super) fn survey(&self) -> Result<Survey> {
         // `normal` lets git use its cache of untracked files, and it runs while the index is listed.
-        let mut status = self.git_at_root(STATUS)?.args(["--untracked-files=normal"]);
-        let running = status.spawn()?;
-        let index = self.git_at_root(["ls-files", "-z", "--stage", "-v"])?.output();
-        let (status, index) = (status.finish(running)?, index?);
-
-        let mut staged: Files = records(&index).map(index_entry).collect::<Result<_>>()?;
-        // Status is silent on files marked assume-unchanged or skip-worktree.
-        let hidden = records(&index).filter(|record| !record.starts_with(b"H"));
-        let hidden: Files = hidden.map(index_entry).collect::<Result<_>>()?;
-        let mut unstaged: BTreeSet<_> = self.unlike_on_disk(&hidden)?.into_iter().collect();
+        let status = self.git_at_root(STATUS)?.args(["--untracked-files=normal"]);
+        let (status, Survey { mut staged, mut unstaged }) =
+            status.output_beside(|| self.list_index())?;
         let mut has_new_folder = false;
         for (state, path) in states(&status) {
             match state {
@@ -48,13 +41,21 @@ impl Repo {
             unstaged.insert(path);
         }
         if has_new_folder {
-            unstaged.extend(self.untracked_files()?);
+            unstaged.extend(records(&self.git_at_root(UNTRACKED)?.output()?).map(RepoPath::new));
         }
         Ok(Survey { staged, unstaged })
     }
 
-    pub(super) fn untracked_files(&self) -> Result<Vec<RepoPath>> {
-        Ok(records(&self.git_at_root(UNTRACKED)?.output()?).map(RepoPath::new).collect())
+    /// With the differences on which status is silent: those of files that are marked
+    /// assume-unchanged or skip-worktree.
+    fn list_index(&self) -> Result<Survey> {
+        let index = self.git_at_root(["ls-files", "-z", "--stage", "-v"])?.output()?;
+        let marked = records(&index).filter(|record| !record.starts_with(b"H"));
+        let marked: Files = marked.map(index_entry).collect::<Result<_>>()?;
+        Ok(Survey {
+            staged: records(&index).map(index_entry).collect::<Result<_>>()?,
+            unstaged: self.unlike_on_disk(&marked)?.into_iter().collect(),
+        })
     }
 }
 

@@ -64,6 +64,15 @@ impl Repo {
     }
 }
 
+impl Git {
+    /// Standard output, and the result of other work that was done while git ran.
+    fn output_beside<T>(mut self, work: impl FnOnce() -> Result<T>) -> Result<(Vec<u8>, T)> {
+        let running = self.spawn()?;
+        let done = work();
+        Ok((self.finish(running)?, done?))
+    }
+}
+
 /// The records of git's `-z` output.
 fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|&byte| byte == 0).filter(|record| !record.is_empty())

@@ -3,8 +3,8 @@ use std::fs;
 use std::path::Path;
 use std::time::SystemTime;
 
-use super::listing::{Survey, TREE, tree_files};
-use super::{Content, Drift, Files};
+use super::listing::{Survey, TREE, UNTRACKED, tree_files};
+use super::{Content, Drift, Files, records};
 use crate::git::Repo;
 use crate::judge::Objects;
 use crate::model::{Context, Entry, Error, Mode, ObjectId, RepoPath, Result};
@@ -84,12 +84,16 @@ impl<'a> View<'a> {
     /// The same for all paths that pass a test, new ones included.
     pub fn drift_where(&self, covers: impl Fn(&RepoPath) -> bool) -> Result<Drift> {
         let files = self.files()?;
-        let drift = self.repo.drift(files.iter().filter(|(path, _)| covers(path)), self.since)?;
+        let covered = files.iter().filter(|(path, _)| covers(path));
+        let (untracked, drift) = self
+            .repo
+            .git_at_root(UNTRACKED)?
+            .output_beside(|| self.repo.drift(covered, self.since))?;
         if drift != Drift::Steady {
             return Ok(drift);
         }
-        let is_new = |path: &RepoPath| covers(path) && !files.contains_key(path);
-        let has_new = self.repo.untracked_files()?.iter().any(is_new);
+        let is_new = |path: RepoPath| covers(&path) && !files.contains_key(&path);
+        let has_new = records(&untracked).map(RepoPath::new).any(is_new);
         let edited_submodule = || -> Result<bool> {
             let is_submodule = |entry: &Entry| entry.mode == Mode::Submodule;
             let mut submodules = files.iter().filter(|(at, it)| is_submodule(it) && covers(at));
