@@ -83,3 +83,11 @@ fn a_needed_check_runs_again_only_where_its_output_is_missing() {
     sandbox.ok("put notes; git commit -qm 'docs: c'; echo draft >>notes; git push");
     assert_eq!(runs(&sandbox), "build test test build test");
 }
+
+#[test]
+fn ci_trusts_no_earlier_pass_and_no_earlier_setup() {
+    let sandbox = with_check("cat made >>~/runs", "[setup]\nrun = 'echo ran >>made'");
+    sandbox.ok("put .gitignore made; git commit -qm 'feat: a'; touch draft
+        hooks check --commit HEAD; rm draft; hooks ci --base HEAD^; test ! -e made");
+    assert_eq!(runs(&sandbox), "ran ran");
+}

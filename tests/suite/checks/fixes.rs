@@ -105,6 +105,7 @@ fn on_a_finished_commit_a_needed_fix_fails_and_changes_nothing() {
     let sandbox = with_check(FORMAT, "fix = true\non = ['commit', 'push']\npaths = '*.c'");
     sandbox.ok("put a.c ugly; git commit -qnm 'feat: a'");
     let refusal = sandbox.refused("check", "git push").says("would change 1 file").says("+neat");
+    sandbox.refused("check", "hooks ci --base HEAD^").says("would change 1 file");
     assert_eq!(sandbox.ok("git status --short").stdout, "");
     sandbox.follow(&refusal);
     sandbox.ok("git commit -qam 'style: a'; git push");
