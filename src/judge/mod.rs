@@ -3,14 +3,17 @@
 
 mod approval;
 mod binding;
+mod block;
 mod case;
 mod condition;
 mod domain;
+mod edit;
 mod gate;
 mod library;
 mod listed;
 mod merge;
 mod message;
+mod moves;
 mod objects;
 pub mod operation;
 mod policy;
@@ -23,10 +26,11 @@ mod signature;
 mod standing;
 pub mod task;
 pub mod trailers;
+mod transition;
 mod withdrawn;
 
+pub use block::Block;
 pub use case::{Approval, Claim, Commit, Footing, Gated, Moment, Ruling};
-pub use gate::Block;
 pub use library::{File, Judge, View};
 pub use message::subject_line;
 pub use objects::Objects;
@@ -47,7 +51,7 @@ impl Judge<'_> {
         policy::judge(&mut case)?;
         merge::judge_approved_text(&mut case)?;
         if role::judge(&mut case, &changes) {
-            let edits = approval::judge(&mut case, &changes)?;
+            let edits = edit::judge(&mut case, &changes)?;
             domain::judge(&mut case, &edits.need_ownership)?;
             gate::judge(&mut case, &edits.need_gates)?;
             binding::judge(&mut case)?;

@@ -84,5 +84,8 @@ fn significant_lines(text: &str, ignore_ticks: bool) -> impl Iterator<Item = Str
 /// A unified diff to show. The time limit changes how it reads, never a verdict.
 pub fn diff(old: &str, new: &str) -> String {
     let diff = TextDiff::configure().timeout(Duration::from_millis(200)).diff_lines(old, new);
-    diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string()
+    let lines = diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string();
+    // The numbers in a hunk's heading would count a section's lines, not the file's.
+    let hunks = lines.lines().skip(1).map(|line| if line.starts_with("@@") { "…" } else { line });
+    hunks.collect::<Vec<_>>().join("\n")
 }

@@ -1,1 +1,10 @@
+//! The judge at library level, on histories kept in memory.
 
+mod approvals;
+mod gates;
+mod history;
+mod patterns;
+mod policy;
+mod properties;
+mod push_gates;
+mod sections;
