@@ -17,6 +17,7 @@ mod reject;
 mod restore;
 mod role;
 mod schema;
+mod sign;
 mod status;
 mod task;
 mod uninstall;
@@ -66,6 +67,7 @@ enum Command {
     Artifact(artifact::Args),
     Approve(approve::Args),
     Reject(reject::Args),
+    Sign(sign::Args),
     Guard(guard::Args),
     Audit(audit::Args),
     Unlock(unlock::Args),
@@ -92,6 +94,7 @@ impl Command {
             Self::Artifact(args) => artifact::run(args, output),
             Self::Approve(args) => approve::run(args, output),
             Self::Reject(args) => reject::run(args, output),
+            Self::Sign(args) => sign::run(args, output),
             Self::Guard(args) => guard::run(args, output),
             Self::Audit(args) => audit::run(args, output),
             Self::Unlock(args) => unlock::run(args, output),

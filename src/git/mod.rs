@@ -14,11 +14,13 @@ mod objects;
 mod refs;
 mod repo;
 mod signing;
+mod stamp;
 mod state;
 mod worktree;
 
 pub use command::Git;
 pub use history::{Link, too_shallow};
 pub use repo::Repo;
+pub use stamp::Stamp;
 pub use state::State;
 pub use worktree::Uncommitted;

@@ -9,7 +9,7 @@ use crate::model::{Change, Finding, RepoPath, Result};
 use crate::policy::{Event, Gate, Policy};
 
 /// Whether a gate reads anything that differs from task to task.
-pub(super) fn needs_task(policy: &Policy, gate: &Gate) -> bool {
+pub fn needs_task(policy: &Policy, gate: &Gate) -> bool {
     let conditions = gate.when.iter().chain(gate.require.iter()).map(|test| &test.artifact);
     let mut kinds = [&gate.artifact].into_iter().chain(conditions).flatten();
     kinds.any(|kind| policy.artifacts[kind].has_task())

@@ -31,6 +31,7 @@ mod withdrawn;
 
 pub use block::Block;
 pub use case::{Approval, Claim, Commit, Footing, Gated, Moment, Ruling};
+pub use gate::needs_task;
 pub use library::{File, Judge, View};
 pub use message::subject_line;
 pub use objects::Objects;

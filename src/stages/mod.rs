@@ -15,6 +15,7 @@ pub mod push;
 mod range;
 pub mod receive;
 mod settings;
+pub mod sign;
 pub mod status;
 mod trunks;
 mod work;

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::trunks::Site;
-use super::{Range, Settings, policy_source};
+use super::{Range, Settings, hints, policy_source};
 use crate::env;
 use crate::git::Repo;
 use crate::judge::role::{self, Actor, Declared};
@@ -104,6 +104,11 @@ impl Work {
 
     pub fn verdict(&self, findings: Vec<Finding>) -> Verdict {
         Verdict { findings, warn_only: self.policy.warns_only() }
+    }
+
+    /// Adds what the work tree shows to findings, such as that a missing plan is only uncommitted.
+    pub fn explain(&self, findings: Vec<Finding>) -> Result<Vec<Finding>> {
+        hints::explain(self, findings)
     }
 
     pub fn actor(&self, inside_agent: bool) -> Result<Actor> {

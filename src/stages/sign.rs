@@ -1,0 +1,1 @@
+//! Signs commits after the fact.
