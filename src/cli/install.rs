@@ -1,23 +1,40 @@
 use super::Output;
 use crate::git::Repo;
-use crate::install::{init, shims, templates};
+use crate::install::init::{self, Source};
+use crate::install::{doctor, shims};
 use crate::model::{Result, text};
 
 /// Install the git hooks, beside any that are there
+///
+/// Hooks that were there keep running. Where there is no policy, this runs `hooks init` first.
+/// Run it once in each clone: its worktrees share the hooks.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  hooks install")]
+pub struct Args {
+    /// Write only the shims: for a shim that finds another one displaced
+    #[arg(long, hide = true)]
+    repair: bool,
+}
 
-pub fn run(_args: Args, output: &Output) -> Result<u8> {
+pub fn run(args: Args, output: &Output) -> Result<u8> {
     let repo = Repo::open()?;
-    if !init::has_policy(&repo)? {
-        init::write(&repo, &templates::ALL[0], false)?;
-        output.note("wrote hooks.toml");
+    if args.repair {
+        return shims::install(&repo).map(|_| 0);
+    }
+    let fresh = !init::has_policy(&repo)?;
+    if fresh {
+        let notes = init::draft(&repo, Source::Recognised)?.write(&repo)?;
+        notes.iter().for_each(|line| output.note(line));
     }
     let installed = shims::install(&repo)?;
-    let dir = text::printable(installed.dir.as_os_str().as_encoded_bytes());
-    output.note(format!("installed the hooks in {dir}"));
+    doctor::confirm(&repo, &installed.dir)?;
+    output.note(text::printable(format!("installed the hooks in {}", installed.dir.display())));
     if !installed.beside.is_empty() {
-        output.note(format!("your own keep running: {}", installed.beside.join(", ")));
+        output.note(text::printable(format!("  beside your own: {}", installed.beside.join(", "))));
+    }
+    if fresh {
+        super::init::next(output, &[&doctor::commit_policy()]);
     }
     Ok(0)
 }

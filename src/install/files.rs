@@ -19,6 +19,12 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
+/// Empty where the file cannot be read.
+pub fn text(path: &Path) -> String {
+    let bytes = fs::read(path).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()
+}
+
 /// Whether the file can be read and holds these words.
 pub fn mentions(path: &Path, words: &str) -> bool {
     fs::read(path).is_ok_and(|bytes| bstr::ByteSlice::contains_str(&bytes[..], words))

@@ -1,23 +1,75 @@
 //! Writes a starter policy.
 
-use super::files;
-use super::templates::Template;
-use crate::git::Repo;
-use crate::model::{Error, Fix, Result};
-use crate::policy::{self, Policy};
+use toml_edit::DocumentMut;
 
-pub fn has_policy(repo: &Repo) -> Result<bool> {
-    Ok(files::exists(&repo.work_tree()?.join(policy::FILE)))
+use super::draft::{Project, checks, domains};
+use super::templates::{self, Template};
+use super::{backup, codeowners, files};
+use crate::git::Repo;
+use crate::model::text::{either, printable};
+use crate::model::{Context, Error, Fix, Result};
+use crate::policy::{FILE, Policy};
+
+pub enum Source {
+    /// The template of the framework that the repository uses, else the default one.
+    Recognised,
+    Template(&'static Template),
+    Codeowners,
 }
 
-pub fn write(repo: &Repo, template: &Template, force: bool) -> Result<()> {
-    if !force && has_policy(repo)? {
-        return Err(Error::new(format!("{} already exists", policy::FILE))
-            .fix(Fix::new("edit it, or replace it").run("hooks init --force")));
+/// A valid policy that is yet to be written, with lines that say how it was made.
+pub struct Draft {
+    pub text: String,
+    pub notes: Vec<String>,
+}
+
+pub fn has_policy(repo: &Repo) -> Result<bool> {
+    Ok(files::exists(&repo.work_tree()?.join(FILE)))
+}
+
+pub fn draft(repo: &Repo, source: Source) -> Result<Draft> {
+    let project = Project::of(repo)?;
+    let imported = matches!(source, Source::Codeowners);
+    let Draft { text, mut notes } = start(repo, source)?;
+    let text = with_email(repo, &text)?;
+    let mut document: DocumentMut = text.parse().context(|| "the template is not TOML")?;
+    if !imported {
+        let added = domains::add(&project, &Policy::parse(text.as_bytes())?, &mut document);
+        notes.extend(added.iter().map(|(domain, path)| format!("  domain {domain}: added {path}")));
     }
-    let text = with_email(repo, template.text)?;
-    Policy::parse(text.as_bytes())?;
-    files::write(&repo.work_tree()?.join(policy::FILE), text)
+    checks::add(&project, &mut document);
+    let text = document.to_string();
+    notes.extend(describe_checks(&Policy::parse(text.as_bytes())?));
+    Ok(Draft { text, notes })
+}
+
+impl Draft {
+    /// Backs up the policy that is there, and returns the lines to show.
+    pub fn write(mut self, repo: &Repo) -> Result<Vec<String>> {
+        if backup::save(repo, &[FILE])?.is_some() {
+            self.notes.push(format!("kept the old {FILE}: `hooks restore` brings it back"));
+        }
+        files::write(&repo.work_tree()?.join(FILE), self.text)?;
+        Ok(self.notes.iter().map(printable).collect())
+    }
+}
+
+fn start(repo: &Repo, source: Source) -> Result<Draft> {
+    let root = repo.work_tree()?;
+    let (template, sign) = match source {
+        Source::Template(template) => (template, None),
+        Source::Recognised => templates::recognise(root),
+        Source::Codeowners => {
+            let imported = codeowners::import(root)?;
+            let mut notes = vec![format!("wrote {FILE} from {}", imported.file)];
+            let skipped = |line| format!("  skipped line {line}, which GitHub cannot read either");
+            notes.extend(imported.skipped.iter().map(skipped));
+            return Ok(Draft { text: imported.template, notes });
+        }
+    };
+    let reason = sign.map(|sign| format!(", because {sign} is here")).unwrap_or_default();
+    let note = format!("wrote {FILE} from the {} template{reason}", template.name);
+    Ok(Draft { text: template.text.to_owned(), notes: vec![note] })
 }
 
 fn with_email(repo: &Repo, text: &str) -> Result<String> {
@@ -26,6 +78,18 @@ fn with_email(repo: &Repo, text: &str) -> Result<String> {
         return Err(Error::new("git has no email for you, and the policy names its admin by it")
             .fix(Fix::new("set yours with `git config user.email ADDRESS`, then run this again")));
     }
-    let quoted = serde_json::Value::from(email.trim()).to_string();
+    // TOML reads JSON's escapes, and its own writer may choose other quotes than the template's.
+    let quoted = serde_json::Value::from(templates::literal(email.trim())).to_string();
     Ok(text.replace("{{email}}", &quoted[1..quoted.len() - 1]))
+}
+
+fn describe_checks(policy: &Policy) -> Vec<String> {
+    let found =
+        policy.checks.iter().map(|(name, check)| format!("  check {name}: {}", check.run.source));
+    let missing: Vec<_> =
+        checks::JOBS.into_iter().filter(|job| !policy.checks.contains_key(*job)).collect();
+    let missing = missing.first().map(|first| {
+        format!("  found no {} command: add one as [checks.{first}]", either(&missing))
+    });
+    found.chain(missing).collect()
 }

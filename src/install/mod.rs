@@ -1,6 +1,10 @@
 //! Shims, templates and the doctor.
 
 pub mod agents;
+pub mod backup;
+pub mod codeowners;
+pub mod doctor;
+mod draft;
 pub mod files;
 pub mod init;
 pub mod keys;

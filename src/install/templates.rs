@@ -1,5 +1,7 @@
 //! The starter policies.
 
+use std::path::Path;
+
 use crate::model::{Error, Fix, Result, text};
 
 pub struct Template {
@@ -20,7 +22,12 @@ macro_rules! template {
 }
 
 /// The first is the default.
-pub const ALL: &[Template] = &[template!("team")];
+pub const ALL: &[Template] = &[
+    template!("team"),
+    template!("aiox", ".aiox-core", ".aios-core"),
+    template!("bmad", ".bmad-core", "_bmad"),
+    template!("checks-only"),
+];
 
 pub fn named(name: &str) -> Result<&'static Template> {
     ALL.iter().find(|template| template.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
@@ -28,4 +35,21 @@ pub fn named(name: &str) -> Result<&'static Template> {
         Error::new(format!("there is no template \"{}\"", text::excerpt(name)))
             .fix(Fix::new(format!("choose {names}")))
     })
+}
+
+/// The template for a work tree, with the folder that gave it away.
+pub fn recognise(root: &Path) -> (&'static Template, Option<&'static str>) {
+    let sign = |template: &Template| template.signs.iter().copied().find(|s| root.join(s).exists());
+    ALL.iter().map(|t| (t, sign(t))).find(|(_, sign)| sign.is_some()).unwrap_or((&ALL[0], None))
+}
+
+/// A pattern that matches only this text.
+pub(super) fn literal(text: &str) -> String {
+    text.replace('\\', r"\\").replace('*', r"\*").replace('?', r"\?")
+}
+
+/// Whether some template has this very pattern.
+pub(super) fn suggests(pattern: &str) -> bool {
+    let quoted = format!("\"{pattern}\"");
+    ALL.iter().any(|template| template.text.contains(&quoted))
 }

@@ -53,7 +53,7 @@ pub fn their_folder(repo: &Repo, root: &Path) -> Result<Option<PathBuf>> {
     let own = repo.common_dir().join("hooks");
     // In a fresh clone, husky has yet to set its folder.
     let husky =
-        root.join(".husky").is_dir() || files::mentions(&root.join("package.json"), "husky");
+        root.join(".husky").is_dir() || files::mentions(&root.join("package.json"), "\"husky\"");
     Ok(set.or_else(|| husky.then(|| ".husky".into())).or_else(|| own.is_symlink().then_some(own)))
 }
 

@@ -1,0 +1,102 @@
+//! Parts of a policy that do not fit the repository.
+
+use indexmap::IndexMap;
+
+use super::Symptom;
+use crate::git::Repo;
+use crate::install::templates;
+use crate::model::text::count;
+use crate::model::{Fix, RepoPath, Result};
+use crate::policy::{Artifact, FILE, Operation, Pattern, Policy, Roles};
+
+pub fn examine(repo: &Repo, policy: &Policy) -> Result<Vec<Symptom>> {
+    let files = repo.visible_files()?;
+    let mut symptoms = Vec::new();
+    for (name, kind) in &policy.artifacts {
+        symptoms.extend(ignored(repo, name, kind)?);
+    }
+    symptoms.extend(unowned(policy, &files));
+    symptoms.extend(unmatched(policy, &files));
+    symptoms.extend(idle(policy));
+    if policy.warns_only() {
+        let fix = Fix::new(format!("when the trial is over, remove `mode` from {FILE}"));
+        symptoms.push(Symptom::warning("mode", "mode = \"warn\" refuses nothing", fix));
+    }
+    Ok(symptoms)
+}
+
+/// A path that an artifact could have.
+fn sample(pattern: &Pattern) -> RepoPath {
+    RepoPath::new(pattern.example(Some("1")).replace("**/", "").replace(['*', '?'], "x"))
+}
+
+fn ignored(repo: &Repo, name: &str, kind: &Artifact) -> Result<Option<Symptom>> {
+    for pattern in kind.path.iter() {
+        if let Some(rule) = repo.ignore_rule(&sample(pattern))? {
+            let message = format!("git ignores {}, so a gate never sees a {name}", pattern.source);
+            let fix = Fix::new(format!("remove or narrow the rule at {rule}"));
+            return Ok(Some(Symptom::problem("ignored", message, fix)));
+        }
+    }
+    Ok(None)
+}
+
+fn unowned(policy: &Policy, files: &[RepoPath]) -> Option<Symptom> {
+    policy.roles.first()?;
+    let mut tops: IndexMap<&[u8], Vec<&RepoPath>> = IndexMap::new();
+    for path in files.iter().filter(|path| path.as_bytes() != FILE.as_bytes()) {
+        if policy.ownership(path).domain.is_none() {
+            tops.entry(path.segments().next()?).or_default().push(path);
+        }
+    }
+    tops.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+    let total = count(tops.values().map(Vec::len).sum(), "file");
+    let items = tops.iter().map(|(top, paths)| match paths[..] {
+        [only] => only.to_string(),
+        _ => format!("{}/ ({})", RepoPath::new(*top), count(paths.len(), "file")),
+    });
+    let message = format!("no domain holds {total}, which only an admin may change");
+    let fix = Fix::new(format!("add what other roles need to a domain's paths in {FILE}"));
+    Symptom::warning("unowned", message, fix).listing(items)
+}
+
+fn unmatched(policy: &Policy, files: &[RepoPath]) -> Option<Symptom> {
+    let artifacts = policy.artifacts.values().flat_map(|kind| kind.path.iter());
+    let to_come: Vec<_> = artifacts.map(sample).collect();
+    let matches = |pattern: &Pattern| {
+        to_come.iter().chain(files).any(|path| pattern.matches(path.as_bytes()))
+    };
+    let domains = policy.domains.iter().map(|domain| ("domain", &domain.name, &domain.paths));
+    let gates = policy.gates.iter().map(|gate| ("gate", &gate.name, &gate.paths));
+    let checks = policy.checks.iter().map(|(name, check)| ("check", name, &check.paths));
+    let mut items = Vec::new();
+    for (what, name, patterns) in domains.chain(gates).chain(checks) {
+        let mut unused: Vec<_> = patterns.iter().filter(|pattern| !matches(pattern)).collect();
+        // A template lists the names of every language, and most repositories use few of them.
+        if unused.len() < patterns.len() {
+            unused.retain(|pattern| !templates::suggests(&pattern.source));
+        }
+        if let Some(first) = unused.first() {
+            let all: Vec<_> = unused.iter().map(|pattern| pattern.source.as_str()).collect();
+            let line = policy.line(&first.source);
+            items.push(format!("{FILE}:{line}, {what} \"{name}\": {}", all.join(" ")));
+        }
+    }
+    let fix = Fix::new("correct or remove them, unless the files are still to come");
+    Symptom::warning("pattern", "some patterns match no file", fix).listing(items)
+}
+
+fn idle(policy: &Policy) -> Option<Symptom> {
+    let mut lists: Vec<&Roles> = policy.domains.iter().map(|domain| &domain.owners).collect();
+    lists.extend(Operation::ALL.into_iter().filter_map(|job| policy.operations.roles(job)));
+    for kind in policy.artifacts.values() {
+        lists.extend([&kind.approvers, &kind.checkboxes]);
+        lists.extend(kind.transitions.iter().map(|transition| &transition.by));
+        lists.extend(kind.sections.values().map(|section| &section.by));
+    }
+    let busy = |name: &str| policy.is_admin(name) || lists.iter().any(|list| list.admits(name));
+    let idle = policy.roles.keys().filter(|name| !busy(name));
+    let items = idle.map(|name| format!("{FILE}:{}, role \"{name}\"", policy.line(name)));
+    let fix = Fix::new("make each the owner of a domain, or remove it");
+    Symptom::warning("role", "some roles have nothing to do", fix).listing(items)
+}
