@@ -1,10 +1,34 @@
-use super::{Format, Output};
-use crate::model::{Error, Result};
+use clap::builder::PossibleValue;
 
+use super::Output;
+use crate::agents::{self, Agent};
+use crate::model::Result;
+
+/// Answer a coding agent's hook, from the call on standard input
+///
+/// The agent runs this itself, once `hooks install --agent NAME` has registered it. The exit code
+/// and the output are in the agent's own dialect.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = r#"Example:
+  echo '{"tool_name":"Bash","tool_input":{"command":"git push"}}' | hooks guard --agent claude"#)]
+pub struct Args {
+    /// The agent whose settings run this
+    #[arg(long, value_name = "NAME")]
+    agent: Agent,
+}
 
-pub fn run(_args: Args, output: &Output) -> Result<u8> {
-    output.use_format(Format::Text);
-    Err(Error::new("this build has no `hooks guard`"))
+impl clap::ValueEnum for Agent {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()))
+    }
+}
+
+pub fn run(args: Args, _output: &Output) -> Result<u8> {
+    // SAFETY: no other thread has started. Agents mark their shells, but not their hooks.
+    unsafe { std::env::set_var("AI_AGENT", args.agent.name()) };
+    Ok(agents::answer(args.agent))
 }

@@ -1,10 +1,48 @@
-use super::{Format, Output};
-use crate::model::{Error, Result};
+use super::Output;
+use crate::env;
+use crate::model::text::{either, excerpt};
+use crate::model::{Error, Finding, Fix, Result, Rule, Verdict};
+use crate::stages::Work;
+use crate::stages::journal::lock;
 
+/// Let a locked role work again
+///
+/// With `[discipline] lock-after = N`, the guard locks a role after N refusals. Only a person
+/// may unlock it, which starts its count again.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:\n  hooks unlock dev\n  hooks unlock")]
+pub struct Args {
+    /// The role to unlock [default: every locked role]
+    role: Option<String>,
+}
 
-pub fn run(_args: Args, output: &Output) -> Result<u8> {
-    output.use_format(Format::Text);
-    Err(Error::new("this build has no `hooks unlock`"))
+pub fn run(args: Args, output: &Output) -> Result<u8> {
+    let work = Work::open()?;
+    if env::inside_agent() {
+        let fix = Fix::new("ask the person to run this in their own terminal");
+        let finding = Finding::new(Rule::Role, "only a person may unlock a role", fix);
+        return Ok(output.verdict(&Verdict::refusing(vec![finding]), ""));
+    }
+    let roles = match &args.role {
+        None => lock::locked(&work),
+        Some(name) => {
+            vec![work.policy.role(name).map(|(own, _)| own.as_str()).ok_or_else(|| {
+                Error::new(format!("there is no role \"{}\"", excerpt(name)))
+                    .fix(Fix::new(format!("name {}", either(work.policy.role_names()))))
+            })?]
+        }
+    };
+    if roles.is_empty() {
+        output.note("no role is locked");
+    }
+    for role in roles {
+        let was_locked = lock::is_locked(&work, role);
+        lock::clear(&work, role)?;
+        output.note(if was_locked {
+            format!("unlocked {role}")
+        } else {
+            format!("{role} was not locked")
+        });
+    }
+    Ok(0)
 }

@@ -1,0 +1,97 @@
+//! A shell command → what it would do, as far as its text tells.
+//!
+//! This stops drift, not an attacker: a script, an alias or a computed word is opaque here, and
+//! is left to the git hooks.
+
+mod files;
+mod git;
+mod options;
+mod programs;
+mod reading;
+mod walk;
+mod words;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+pub use self::words::is_known;
+use super::edit::Edit;
+use crate::model::{Context, Error, Fix, Result};
+use crate::policy::Operation;
+
+const LONGEST: usize = 1 << 20;
+const MOST_OPENINGS: usize = 20_000;
+const STACK_PER_OPENING: usize = 32 << 10;
+const PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Debug, Default)]
+pub struct Script {
+    pub steps: Vec<Step>,
+    /// Whether anything in it is not known to only read.
+    pub acts: bool,
+    /// Whether it may make a commit or a push, and so fire git's hooks.
+    pub fires_hooks: bool,
+    /// Whether it runs `hooks`, which needs to know the role.
+    pub runs_rolegate: bool,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    pub effect: Effect,
+    /// Where it runs; `None` after a `cd` that cannot be followed.
+    pub folder: Option<PathBuf>,
+    pub variables: Variables,
+}
+
+/// What the script has set so far. An unset variable is empty.
+pub type Variables = Arc<BTreeMap<String, String>>;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Effect {
+    Edit(Vec<Edit>),
+    Operation(Operation),
+    /// Commits, pushes or decides, under the role that the variables name.
+    Act,
+    /// `hooks role NAME`.
+    TakeRole(String),
+    /// Changes the task or `HEAD`, so the gates as they stand now say nothing of what follows.
+    MoveOn,
+    /// Skips or disables the hooks, by these words.
+    Skip(String),
+    /// Drops the variables that show git's hooks an agent.
+    PassAsPerson,
+    /// A command that only a person may run.
+    Reserved(&'static str),
+}
+
+/// The parser recurses and backtracks without bounds of its own. So it gets a stack that fits the
+/// deepest nesting this text could have, and a deadline.
+pub fn analyse(command: &str, folder: &Path) -> Result<Script> {
+    let openings = openings(command);
+    if command.len() > LONGEST || openings > MOST_OPENINGS {
+        return Err(too_much("is over 1 MiB long, or has over 20,000 brackets and blocks"));
+    }
+    let (command, folder) = (command.to_owned(), folder.to_owned());
+    let (sender, receiver) = mpsc::channel();
+    std::thread::Builder::new()
+        .stack_size((2 << 20) + openings * STACK_PER_OPENING)
+        .spawn(move || sender.send(walk::script(&command, folder)).is_ok())
+        .context(|| "cannot start the shell parser")?;
+    receiver.recv_timeout(PATIENCE).map_err(|_| too_much("is nested too deeply to read"))
+}
+
+fn openings(command: &str) -> usize {
+    const BLOCKS: [&str; 6] = ["if", "for", "while", "until", "case", "coproc"];
+    let words = command.split(|c: char| !c.is_ascii_alphabetic());
+    command.matches(['(', '{', '[', '!']).count() + words.filter(|w| BLOCKS.contains(w)).count()
+}
+
+fn too_much(what: &str) -> Error {
+    Error::new(format!("this command {what}"))
+        .fix(Fix::new("split it up, and write long text with the file tools"))
+}
+
+#[cfg(test)]
+mod tests;

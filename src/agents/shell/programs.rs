@@ -1,0 +1,208 @@
+//! One command with its arguments: the shell's own, those that run another, and those that
+//! reach a forge or rolegate.
+
+use super::options::{Options, among};
+use super::walk::{Printed, Sink, Walker};
+use super::words::{UNKNOWN, is_known};
+use super::{Effect, reading};
+use crate::agents::edit::{Edit, How};
+use crate::agents::patch;
+use crate::env::AGENT_VARIABLES;
+use crate::policy::{self, Operation};
+
+impl Walker {
+    pub(super) fn run(&mut self, words: &[&str], input: &Printed) -> Printed {
+        let Some((program, args)) = words.split_first() else {
+            return Printed::Text(String::new());
+        };
+        let program = program.rsplit('/').next().unwrap_or_default();
+        if let Some(printed) = self.run_wrapped(program, args, input) {
+            return printed;
+        }
+        if self.builtin(program, args) {
+            return Printed::Unknown;
+        }
+        match program {
+            "git" => return self.git(args),
+            "hooks" => self.rolegate(args),
+            "sh" | "bash" | "zsh" | "dash" | "ksh" => self.shell(args, input),
+            "tee" => {
+                let options = Options::read(args, "");
+                let append = options.has("-a --append");
+                let sink = |word: &&str| Sink { word: (*word).into(), append, takes_stdout: true };
+                self.write_to(&options.operands.iter().map(sink).collect::<Vec<_>>(), input);
+                return input.clone();
+            }
+            "apply_patch" | "applypatch" => self.apply_patch(args, input),
+            _ => {
+                self.script.acts |= !reading::only_reads(program, args);
+                self.publishing(program, args);
+                self.change_files(program, args);
+            }
+        }
+        printed(program, args, input)
+    }
+
+    /// Programs that run their arguments as a command.
+    fn run_wrapped(&mut self, program: &str, args: &[&str], input: &Printed) -> Option<Printed> {
+        let valued = match program {
+            "env" => "-u --unset -C --chdir",
+            "sudo" | "doas" => "-u -g -h -p --user --group",
+            "timeout" => "-s -k --signal --kill-after",
+            "nice" | "stdbuf" | "time" | "exec" => "-n -i -o -e -f -a",
+            "xargs" => "-I -L -n -P -s -d -E -a",
+            "command" | "builtin" | "nohup" | "setsid" => "",
+            _ => return None,
+        };
+        let options = Options::leading(args, valued);
+        if program == "command" && options.has("-v -V") {
+            return Some(Printed::Unknown);
+        }
+        let words = if program == "timeout" { options.rest() } else { &options.operands };
+        let (assignments, words) =
+            words.split_at(words.iter().take_while(|w| w.contains('=')).count());
+        let run = |walker: &mut Self| {
+            if program == "env" {
+                let all = options.has("-i --ignore-environment").then_some(AGENT_VARIABLES);
+                let unset = options.values("-u --unset").chain(all.into_iter().flatten());
+                unset.for_each(|name| walker.set(name, ""));
+                options.values("-C --chdir").for_each(|folder| walker.enter(folder));
+            }
+            assignments.iter().for_each(|assignment| walker.assign(assignment));
+            if program != "xargs" {
+                return walker.deeper(|walker| walker.run(words, input));
+            }
+            let slot = options.values("-I").next();
+            let filled = |word: &&str| slot.is_some_and(|slot| word.contains(slot));
+            let words = words.iter().map(|word| if filled(word) { UNKNOWN } else { word });
+            let words: Vec<_> = words.chain(slot.is_none().then_some(UNKNOWN)).collect();
+            walker.deeper(|walker| walker.run(&words, &Printed::Unknown));
+            Printed::Unknown
+        };
+        Some(if among(program, "command builtin time") { run(self) } else { self.apart(run) })
+    }
+
+    /// Commands that change the shell itself. Says whether this is one.
+    fn builtin(&mut self, program: &str, args: &[&str]) -> bool {
+        let operands = || Options::read(args, "").operands;
+        match program {
+            "cd" | "pushd" => {
+                self.enter(operands().first().filter(|to| **to != "-").unwrap_or(&UNKNOWN))
+            }
+            "popd" => self.enter(UNKNOWN),
+            "export" | "declare" | "local" | "readonly" | "typeset" => {
+                args.iter().for_each(|assignment| self.assign(assignment));
+            }
+            "unset" => operands().iter().for_each(|name| self.set(name, "")),
+            "read" => operands().iter().for_each(|name| self.set(name, UNKNOWN)),
+            "eval" => self.source_if_known(&args.join(" ")),
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn enter(&mut self, folder: &str) {
+        self.scope.folder = self.path(folder);
+    }
+
+    fn source_if_known(&mut self, source: &str) {
+        if is_known(source) {
+            self.source(source);
+        } else {
+            self.source(&source.replace(UNKNOWN, "${_}"));
+            self.script.acts = true;
+        }
+    }
+
+    fn shell(&mut self, args: &[&str], input: &Printed) {
+        let options = Options::leading(args, "-o -O --rcfile");
+        match input {
+            _ if options.has("-n") => {}
+            _ if options.has("-c") => self.apart(|walker| walker.source_if_known(options.first())),
+            Printed::Text(source) if options.operands.is_empty() => {
+                self.apart(|walker| walker.source(source));
+            }
+            _ => self.script.acts = true,
+        }
+    }
+
+    fn apply_patch(&mut self, args: &[&str], input: &Printed) {
+        self.script.acts = true;
+        let text = match (args, input) {
+            ([text, ..], _) => *text,
+            (_, Printed::Text(text)) => text,
+            _ => return,
+        };
+        if let Some(folder) = self.scope.folder.as_ref().filter(|_| is_known(text)) {
+            self.note(Effect::Edit(patch::read(text, folder)));
+        }
+    }
+
+    fn rolegate(&mut self, args: &[&str]) {
+        let options = Options::read(args, "-C --color --note --task --format --template --agent");
+        if options.has("-h --help -V --version") {
+            return;
+        }
+        self.script.runs_rolegate = true;
+        let (command, rest) = (options.first(), options.rest());
+        // Handing over stays open to a role that may only read, and to a locked one.
+        let reads = "role status owners verify artifact audit doctor schema completions help";
+        self.script.acts |= !among(command, reads) && (command != "task" || !rest.is_empty());
+        self.apart(|walker| {
+            options.values("-C").for_each(|folder| walker.enter(folder));
+            match (command, rest) {
+                ("role", [name]) => {
+                    walker.check_disguise();
+                    walker.note(Effect::TakeRole((*name).to_owned()));
+                }
+                ("task", [_, ..]) => walker.note(Effect::MoveOn),
+                ("approve" | "reject", _) => walker.fire_hooks(),
+                ("uninstall", _) => walker.note(Effect::Reserved("hooks uninstall")),
+                ("unlock", _) => walker.note(Effect::Reserved("hooks unlock")),
+                ("restore", _) => walker.note(Effect::Reserved("hooks restore")),
+                ("init", _) if options.has("--force") => {
+                    let edit =
+                        walker.path(policy::FILE).map(|path| Edit { path, how: How::Unknown });
+                    walker.note(Effect::Edit(edit.into_iter().collect()));
+                }
+                _ => {}
+            }
+        });
+    }
+
+    /// Pull requests and releases, which git never sees.
+    fn publishing(&mut self, program: &str, args: &[&str]) {
+        let options = Options::read(args, "-R --repo");
+        if options.has("-h --help --dry-run") {
+            return;
+        }
+        let operation = match (program, options.operands.as_slice()) {
+            ("gh" | "glab", ["pr" | "mr", "create" | "new" | "merge", ..]) => {
+                Operation::PullRequest
+            }
+            ("gh" | "glab", ["release", "create" | "new" | "edit" | "upload" | "delete", ..])
+            | ("npm" | "pnpm" | "yarn" | "bun" | "cargo" | "poetry" | "uv", ["publish", ..])
+            | ("twine", ["upload", ..])
+            | ("gem", ["push", ..]) => Operation::Release,
+            _ => return,
+        };
+        self.note(Effect::Operation(operation));
+    }
+}
+
+fn printed(program: &str, args: &[&str], input: &Printed) -> Printed {
+    let plain = |text: &str| !text.starts_with('-') && !text.contains('\\');
+    let text = match (program, args) {
+        ("cat", [] | ["-"]) => return input.clone(),
+        (":" | "true", _) => String::new(),
+        ("echo", _) if args.iter().all(|arg| plain(arg) || arg.starts_with("- ")) => {
+            args.join(" ") + "\n"
+        }
+        ("printf", ["%s\\n", lines @ ..]) => lines.join("\n") + "\n",
+        ("printf", [format]) if plain(&format.replace("\\n", "")) && !format.contains('%') => {
+            format.replace("\\n", "\n")
+        }
+        _ => return Printed::Unknown,
+    };
+    Printed::text(text)
+}

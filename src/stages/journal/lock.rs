@@ -1,0 +1,56 @@
+//! Locks a role after repeated refusals. The count is apart from the journal, which forgets.
+
+use std::collections::BTreeSet;
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+
+use crate::model::shell::quote;
+use crate::model::text::count;
+use crate::model::{Digest, Finding, Fix, Result, Rule, Verdict};
+use crate::stages::Work;
+
+/// One byte for each refusal, so that concurrent writers lose none.
+fn tally(role: &str) -> String {
+    format!("refusals-{}", Digest::of([role]).hex())
+}
+
+/// Counts an agent's refusal once against each role in it. A failing check is ordinary work, and
+/// a tally that cannot be written never changes a verdict.
+pub(super) fn strike(work: &Work, verdict: &Verdict) {
+    if work.policy.discipline.lock_after.is_none() || verdict.ok() {
+        return;
+    }
+    let state = work.repo.shared_state();
+    let broken = verdict.findings.iter().filter(|finding| finding.rule != Rule::Check);
+    for role in broken.filter_map(|finding| finding.role.as_deref()).collect::<BTreeSet<_>>() {
+        let file =
+            || OpenOptions::new().create(true).append(true).open(state.dir().join(tally(role)));
+        let _ = fs::create_dir_all(state.dir()).and_then(|()| file()?.write_all(b"."));
+    }
+}
+
+pub fn is_locked(work: &Work, role: &str) -> bool {
+    let policy = &work.policy;
+    let is_agents = policy.roles.get(role).is_some_and(|role| !role.human) && !policy.warns_only();
+    policy.discipline.lock_after.filter(|_| is_agents).is_some_and(|limit| {
+        let tally = work.repo.shared_state().dir().join(tally(role)).metadata();
+        tally.is_ok_and(|tally| tally.len() >= limit.get() as u64)
+    })
+}
+
+pub fn locked(work: &Work) -> Vec<&str> {
+    work.policy.role_names().filter(|role| is_locked(work, role)).collect()
+}
+
+pub fn refusal(work: &Work, role: &str) -> Option<Finding> {
+    let limit = work.policy.discipline.lock_after.filter(|_| is_locked(work, role))?;
+    let message = format!("{role} is locked after {}", count(limit.get(), "refusal"));
+    let fix = Fix::new("stop, and tell the person what was refused; they can then run");
+    let finding =
+        Finding::new(Rule::Role, message, fix.run(format!("hooks unlock {}", quote(role))));
+    Some(Finding { role: Some(role.to_owned()), ..finding })
+}
+
+pub fn clear(work: &Work, role: &str) -> Result<()> {
+    work.repo.shared_state().remove(&tally(role)).map(drop)
+}

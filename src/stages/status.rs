@@ -1,1 +1,0 @@
-//! The briefing: who is acting, what they may touch, and what comes next.
