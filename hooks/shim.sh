@@ -3,6 +3,7 @@
 # With no other hook to run, it starts no process and becomes the program.
 hook='{{hook}}'
 programs='{{programs}}'
+installer='{{installer}}' # Empty in a shim that only passes the call on.
 here=${0%/*}
 
 case $here in
@@ -33,15 +34,16 @@ END
 esac
 [ -x "$theirs" ] || theirs=
 
-case $hook in
-pre-commit | prepare-commit-msg | commit-msg | pre-push) program=$programs/hooks-$hook ;;
-*) exec "${theirs:-true}" "$@" ;;
-esac
+if [ -z "$installer" ]; then
+    [ -z "$theirs" ] || exec "$theirs" "$@"
+    exit 0
+fi
 
+program=$programs/hooks-$hook
 [ -x "$program" ] || program=$(command -v "hooks-$hook") || {
     echo "error: cannot find hooks-$hook, which judges this for rolegate"
     echo "  fix:  install rolegate again, then record where it is:"
-    echo "        hooks install"
+    echo "        $installer"
     exit 2
 } >&2
 
@@ -51,7 +53,7 @@ if [ "${1-}" = --which-program ]; then
     exit 3
 fi
 
-if [ "$hook" != pre-push ]; then
+if [ "$hook" != pre-push ] && [ "$hook" != pre-receive ]; then
     # Theirs may restage files or edit the message, so ours judges what it leaves.
     [ -z "$theirs" ] || "$theirs" "$@" || exit
     exec "$program" "$@"
@@ -59,7 +61,7 @@ fi
 
 # Git LFS writes no hook over this one, and without its hook a push leaves large files behind.
 lfs=
-if [ -z "$theirs" ] && [ -d "$git_dir/lfs/objects" ]; then
+if [ "$hook" = pre-push ] && [ -z "$theirs" ] && [ -d "$git_dir/lfs/objects" ]; then
     lfs=$(command -v git-lfs)
 fi
 [ -n "$theirs$lfs" ] || exec "$program" "$@"

@@ -7,7 +7,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use super::{HOOKS, Installed, PRE_COMMIT, is_shim};
+use super::{HOOKS, Installed, PRE_COMMIT, SERVER_HOOK, is_shim};
 use crate::git::Repo;
 use crate::install::files;
 use crate::model::{Context, Result};
@@ -21,20 +21,15 @@ const GENERATED: [&str; 2] = [PRE_COMMIT, "call_lefthook"];
 const REPAIR: &str = "rolegate-repair";
 
 pub fn install(repo: &Repo, root: &Path) -> Result<Installed> {
-    let (dir, kept) = (repo.common_dir().join("hooks"), repo.common_dir().join(KEPT));
+    let dir = repo.common_dir().join("hooks");
     let mut beside = Vec::new();
     for hook in HOOKS {
-        if files::exists(&dir.join(hook)) {
-            files::rename(&dir.join(hook), &kept.join(hook))?;
+        if place(repo.common_dir(), hook)? {
             beside.push(hook.to_owned());
         }
-        super::write(&dir, hook)?;
-    }
-    if !beside.is_empty() {
-        link_neighbours(&dir, &kept)?;
     }
     if uses_lefthook(root) {
-        super::write(&dir, REPAIR)?;
+        super::write_relay(&dir, REPAIR)?;
         let command = format!(
             r#"s="$(git rev-parse --git-common-dir)/hooks/{REPAIR}"; test ! -x "$s" || "$s""#
         );
@@ -51,11 +46,26 @@ fn uses_lefthook(root: &Path) -> bool {
         .any(|path| path.file_stem().is_some_and(|stem| stem == "lefthook" || stem == ".lefthook"))
 }
 
+/// Writes one shim, and says whether a hook of theirs now runs beside it.
+pub fn place(git_dir: &Path, hook: &str) -> Result<bool> {
+    let (dir, kept) = (git_dir.join("hooks"), git_dir.join(KEPT));
+    unplace(git_dir, hook)?;
+    let taken = files::exists(&dir.join(hook));
+    if taken {
+        files::rename(&dir.join(hook), &kept.join(hook))?;
+        link_neighbours(&dir, &kept)?;
+    }
+    super::write(&dir, hook)?;
+    Ok(taken)
+}
+
 fn link_neighbours(dir: &Path, kept: &Path) -> Result<()> {
     for path in files::list(dir) {
         let link = kept.join(path.file_name().unwrap_or_default());
         let sample = path.extension().is_some_and(|extension| extension == "sample");
-        if !sample && !is_shim(&path) && !files::exists(&link) {
+        // A shim that came to stand there would call itself through the link.
+        let ours = HOOKS.iter().chain([&SERVER_HOOK]).any(|hook| path.ends_with(hook));
+        if !sample && !ours && !is_shim(&path) && !files::exists(&link) {
             symlink(way_back(&link), &link)
                 .context(|| format!("cannot link {}", link.display()))?;
         }
@@ -68,33 +78,33 @@ fn way_back(link: &Path) -> PathBuf {
 }
 
 pub fn uninstall(repo: &Repo) -> Result<bool> {
-    let (dir, kept) = (repo.common_dir().join("hooks"), repo.common_dir().join(KEPT));
-    if dir.join(REPAIR).exists() {
+    let repair = repo.common_dir().join("hooks").join(REPAIR);
+    if repair.exists() {
         repo.forget_hook(REPAIR)?;
-        files::remove(&dir.join(REPAIR))?;
+        files::remove(&repair)?;
     }
-    let mut found = false;
-    for hook in HOOKS {
-        // Other installers rename a hook that is in their way: `.legacy`, `.old`.
-        let named = |path: &PathBuf| path.file_stem().is_some_and(|stem| stem == hook);
-        let shims: Vec<_> =
-            files::list(&dir).into_iter().filter(|path| named(path) && is_shim(path)).collect();
-        shims.iter().try_for_each(|shim| files::remove(shim))?;
-        found |= !shims.is_empty();
-        put_back(&kept.join(hook), &dir.join(hook), shims)?;
+    HOOKS.into_iter().try_fold(false, |found, hook| Ok(unplace(repo.common_dir(), hook)? || found))
+}
+
+/// Undoes [`place`], and says whether there was a shim.
+pub fn unplace(git_dir: &Path, hook: &str) -> Result<bool> {
+    let (dir, kept) = (git_dir.join("hooks"), git_dir.join(KEPT));
+    // Other installers rename a hook that is in their way: `.legacy`, `.old`.
+    let ours = |path: &PathBuf| path.file_stem().is_some_and(|stem| stem == hook) && is_shim(path);
+    let shims: Vec<_> = files::list(&dir).into_iter().filter(ours).collect();
+    shims.iter().try_for_each(|shim| files::remove(shim))?;
+    put_back(&kept.join(hook), &dir.join(hook), &shims)?;
+    let left = files::list(&kept);
+    if left.iter().all(|link| link.read_link().is_ok_and(|target| target == way_back(link))) {
+        left.iter().try_for_each(|link| files::remove(link))?;
+        // There is no such folder where nothing was kept.
+        let _ = fs::remove_dir(&kept);
     }
-    for link in files::list(&kept) {
-        if link.read_link().is_ok_and(|target| target == way_back(&link)) {
-            files::remove(&link)?;
-        }
-    }
-    // Whatever else someone put there stays, and the folder with it.
-    let _ = fs::remove_dir(&kept);
-    Ok(found)
+    Ok(!shims.is_empty())
 }
 
 /// Where a newer hook has taken its place, the kept one goes where our shim had been moved to.
-fn put_back(kept: &Path, place: &Path, moved_to: Vec<PathBuf>) -> Result<()> {
+fn put_back(kept: &Path, place: &Path, moved_to: &[PathBuf]) -> Result<()> {
     if !files::exists(kept) {
         return Ok(());
     }
@@ -102,7 +112,7 @@ fn put_back(kept: &Path, place: &Path, moved_to: Vec<PathBuf>) -> Result<()> {
         return files::remove(kept);
     }
     let spare = (1..).map(|n| place.with_extension(format!("kept-{n}")));
-    let mut places = [place.to_owned()].into_iter().chain(moved_to).chain(spare);
+    let mut places = [place.to_owned()].into_iter().chain(moved_to.to_vec()).chain(spare);
     let free = places.find(|path| !files::exists(path)).expect("the spare names never end");
     files::rename(kept, &free)
 }

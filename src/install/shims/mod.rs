@@ -15,7 +15,10 @@ use crate::env;
 use crate::git::Repo;
 use crate::model::{Context, Error, Fix, Result, shell};
 
+pub use in_place::{place, unplace};
+
 pub const HOOKS: [&str; 4] = ["pre-commit", "prepare-commit-msg", "commit-msg", "pre-push"];
+pub const SERVER_HOOK: &str = "pre-receive";
 
 const SCRIPT: &str = include_str!("../../../hooks/shim.sh");
 const MARK: &str = "# rolegate shim:";
@@ -71,10 +74,23 @@ pub(super) fn is_shim(path: &Path) -> bool {
     files::mentions(path, MARK)
 }
 
-/// The shim of a hook that rolegate has no program for only passes the call on.
+/// The shim that runs a hook's program.
+pub fn script(hook: &str) -> Result<String> {
+    fill(hook, if hook == SERVER_HOOK { "hooks install --server" } else { "hooks install" })
+}
+
 fn write(dir: &Path, hook: &str) -> Result<()> {
+    files::write_script(&dir.join(hook), script(hook)?)
+}
+
+/// A shim that judges nothing, and only runs the hook that it stands in for.
+fn write_relay(dir: &Path, hook: &str) -> Result<()> {
+    files::write_script(&dir.join(hook), fill(hook, "")?)
+}
+
+fn fill(hook: &str, installer: &str) -> Result<String> {
     let running = env::current_exe()?;
     let programs = shell::quote(running.parent().unwrap_or(&running).as_os_str().as_bytes());
-    let script = SCRIPT.replace("{{hook}}", hook).replace("'{{programs}}'", &programs);
-    files::write_script(&dir.join(hook), script)
+    let script = SCRIPT.replace("{{hook}}", hook).replace("{{installer}}", installer);
+    Ok(script.replace("'{{programs}}'", &programs))
 }

@@ -61,7 +61,8 @@ pub fn install(repo: &Repo, theirs: &Path) -> Result<Installed> {
     let dir = repo.common_dir().join(FOLDER);
     let their_dir = repo.work_tree()?.join(theirs);
     let rare = RARE.into_iter().filter(|hook| their_dir.join(hook).exists());
-    HOOKS.into_iter().chain(COMMON).chain(rare).try_for_each(|hook| super::write(&dir, hook))?;
+    HOOKS.into_iter().try_for_each(|hook| super::write(&dir, hook))?;
+    COMMON.into_iter().chain(rare).try_for_each(|hook| super::write_relay(&dir, hook))?;
     write_settings(repo, &dir)?;
     repo.include(SETTINGS)?;
     Ok(Installed { dir, beside: vec![theirs.display().to_string()] })
