@@ -135,7 +135,7 @@ impl<'a> Gate<'a> {
         scratch.fill(&self.view)?;
         match &self.policy.setup {
             Some(setup) => self.set_up(setup, &mut scratch)?,
-            None => scratch.borrow_packages(&self.view)?,
+            None => scratch.borrow_packages()?,
         }
         self.scratch = Some(scratch);
         self.is_filled = true;
@@ -143,7 +143,7 @@ impl<'a> Gate<'a> {
     }
 
     fn set_up(&mut self, setup: &Setup, scratch: &mut Scratch) -> Result<()> {
-        let key = cache::setup_key(self.repo, setup, self.view.files()?);
+        let key = cache::setup_key(self.repo, setup, scratch.checkout.files());
         if scratch.is_set_up(&key) {
             return Ok(());
         }

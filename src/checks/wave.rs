@@ -210,6 +210,8 @@ fn conclude(gate: &mut Gate<'_>, step: &Step<'_>, place: Place, ended: &Ended) -
 
 fn drift(gate: &Gate<'_>, job: &Job<'_>, place: Place) -> Result<Drift> {
     match gate.scratch_at(place) {
+        // Nobody else edits there, so it matters only to the cache and to a formatter.
+        Some(_) if job.covers_only_its_files() && !job.check.fix => Ok(Drift::Steady),
         Some(scratch) => {
             // Whatever a formatter changed there, the next check must not see it.
             let matters = |path| job.check.fix || job.covers(path);

@@ -2,10 +2,10 @@ use std::num::NonZeroUsize;
 
 use super::{Format, Output};
 use crate::checks::{self, Content, Request};
-use crate::git::Repo;
 use crate::judge::Objects;
-use crate::model::{Context, Error, Fix, Result, Verdict, text};
-use crate::policy::{Event, FILE, Policy};
+use crate::model::{Error, Result, Verdict, text};
+use crate::policy::Event;
+use crate::stages::Work;
 
 /// Run the quality gate now, on the files as they are
 #[derive(clap::Args)]
@@ -53,8 +53,7 @@ impl CheckFlags {
 
 pub fn run(args: Args, output: &Output) -> Result<u8> {
     output.use_format(args.format);
-    let repo = Repo::open()?;
-    let policy = edited_policy(&repo)?;
+    let Work { repo, policy, .. } = Work::open_as_edited()?;
     let (content, changed) = match &args.commit {
         Some(revision) => {
             let unknown = || Error::new(format!("\"{}\" names no commit", text::excerpt(revision)));
@@ -74,15 +73,4 @@ pub fn run(args: Args, output: &Output) -> Result<u8> {
     let passed =
         if policy.checks.is_empty() { "the policy has no checks" } else { "checks passed" };
     Ok(output.verdict(&verdict, passed))
-}
-
-/// The work tree's policy, so that a check can be tried before it is committed.
-fn edited_policy(repo: &Repo) -> Result<Policy> {
-    match std::fs::read(repo.work_tree()?.join(FILE)) {
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
-            Err(Error::new(format!("this work tree has no {FILE}"))
-                .fix(Fix::new("write one").run("hooks init")))
-        }
-        read => Policy::parse(&read.context(|| format!("cannot read {FILE}"))?),
-    }
 }

@@ -64,10 +64,10 @@ impl Scratch {
     }
 
     /// With no `setup`, the checks get copies of the packages installed in the work tree.
-    pub fn borrow_packages(&mut self, view: &View<'_>) -> Result<()> {
+    pub fn borrow_packages(&mut self) -> Result<()> {
         self.forget_setup();
         if let Some(moved) = &self.moved {
-            borrow::packages(moved, view.files()?)?;
+            borrow::packages(moved, self.checkout.files())?;
         }
         self.follow_variables();
         Ok(())

@@ -42,16 +42,22 @@ pub struct Checkout {
     root: PathBuf,
     git_dir: PathBuf,
     tree: Option<ObjectId>,
+    files: Files,
 }
 
 impl Checkout {
     /// The caller keeps every other process out of both folders.
     pub fn at(root: PathBuf, git_dir: PathBuf) -> Self {
-        Self { root, git_dir, tree: None }
+        Self { root, git_dir, tree: None, files: Files::new() }
     }
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// What [`Self::fill`] put there.
+    pub fn files(&self) -> &Files {
+        &self.files
     }
 
     /// Makes the files those of the content, writing only what differs. Ignored files stay, as do
@@ -62,7 +68,8 @@ impl Checkout {
         let (tree, head) = view.tree_and_head(&self.git_dir.join(SPARE_INDEX))?;
         self.tree = Some(tree);
         let swept = self.reset(tree, head, keep)?;
-        self.fill_submodules(view.files()?, repo.root().ok(), repo.common_dir(), keep)?;
+        self.files = tree_files(&self.git(TREE).args([tree.to_string()]).output()?)?;
+        self.fill_submodules(&self.files, repo.root().ok(), repo.common_dir(), keep)?;
         Ok(swept)
     }
 
