@@ -1,7 +1,8 @@
 use super::Output;
+use crate::agents::Agent;
 use crate::git::Repo;
 use crate::install::init::{self, Source};
-use crate::install::{doctor, shims};
+use crate::install::{agents, doctor, shims};
 use crate::model::{Result, text};
 
 /// Install the git hooks, beside any that are there
@@ -10,8 +11,12 @@ use crate::model::{Result, text};
 /// Run it once in each clone: its worktrees share the hooks.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  hooks install")]
+  hooks install
+  hooks install --agent claude --agent codex")]
 pub struct Args {
+    /// Also register the guard, which judges edits before they happen, with this coding agent
+    #[arg(long, value_name = "NAME")]
+    agent: Vec<Agent>,
     /// Write only the shims: for a shim that finds another one displaced
     #[arg(long, hide = true)]
     repair: bool,
@@ -32,6 +37,9 @@ pub fn run(args: Args, output: &Output) -> Result<u8> {
     output.note(text::printable(format!("installed the hooks in {}", installed.dir.display())));
     if !installed.beside.is_empty() {
         output.note(text::printable(format!("  beside your own: {}", installed.beside.join(", "))));
+    }
+    for agent in args.agent {
+        agents::install(repo.work_tree()?, agent)?.iter().for_each(|line| output.note(line));
     }
     if fresh {
         super::init::next(output, &[&doctor::commit_policy()]);

@@ -117,6 +117,20 @@ fn a_shim_that_was_set_aside_is_put_back_by_the_next_commit() {
 }
 
 #[test]
+fn a_declared_hook_puts_the_shims_back_when_lefthook_has_taken_them_all() {
+    let sandbox = before_install();
+    sandbox.ok("touch lefthook.yml; hooks install; cd .git/hooks
+        for hook in pre-commit prepare-commit-msg commit-msg pre-push; do
+            mv $hook $hook.old; echo '#!/bin/sh' >$hook; chmod +x $hook
+        done");
+    // A git before 2.54 reads no declared hook, so the command is run for it.
+    sandbox.ok(r#"git hook list pre-push || sh -c "$(git config hook.rolegate-repair.command)""#);
+    sandbox.refused("operation", "HOOKS_ROLE=qa git push -q origin HEAD:refs/heads/side");
+    assert_enforced(&sandbox, "");
+    sandbox.ok("hooks uninstall; ! grep -r rolegate .git/config .git/hooks");
+}
+
+#[test]
 fn hooks_fire_in_worktrees_made_before_and_after_from_wherever_they_were_installed() {
     for setting in ["", "git config core.hooksPath .githooks"] {
         let sandbox = before_install();
