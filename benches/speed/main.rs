@@ -1,0 +1,58 @@
+//! `cargo bench`: makes its own repositories, runs rolegate and its peers turn by turn, and prints
+//! medians and ratios. `docs/performance.md` gives the method.
+
+mod commands;
+mod commit;
+mod fixture;
+mod peers;
+mod replay;
+mod scaling;
+mod timing;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+#[derive(Parser)]
+struct Args {
+    /// The parts to run [default: all]
+    parts: Vec<Part>,
+    /// Turns for each measurement
+    #[arg(long, default_value_t = 31)]
+    turns: usize,
+    /// Also time every command in a clone of this repository
+    #[arg(long)]
+    repo: Vec<PathBuf>,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// All the hooks of one commit, beside the peers that are on PATH
+    Commit,
+    /// 10,000 commits, beside `git log --raw`
+    Replay,
+    /// Each input at one size, and at ten times that
+    Scaling,
+    /// Every command and hook
+    Commands,
+}
+
+fn main() {
+    let args = Args::parse();
+    let wanted = |part| args.parts.is_empty() || args.parts.contains(&part);
+    if wanted(Part::Commit) {
+        commit::run(args.turns);
+    }
+    if wanted(Part::Replay) {
+        replay::run(args.turns.min(11));
+    }
+    if wanted(Part::Scaling) {
+        scaling::run(args.turns.min(11));
+    }
+    if wanted(Part::Commands) {
+        commands::run(args.turns.min(11), &args.repo);
+    }
+}
