@@ -22,7 +22,7 @@ mod range;
 pub mod remedy;
 pub mod role;
 mod section;
-mod signature;
+pub mod signature;
 mod standing;
 pub mod task;
 pub mod trailers;

@@ -14,7 +14,7 @@ pub fn error_json(error: &Error) -> Value {
     json!({ "ok": false, "findings": [], "error": error })
 }
 
-fn entries(finding: &Finding) -> Vec<Value> {
+pub(super) fn entries(finding: &Finding) -> Vec<Value> {
     let entry = |path: Option<&RepoPath>| {
         // JSON has escapes of its own, so only a name that is not UTF-8 needs ours.
         let name = |path: &RepoPath| {
