@@ -5,25 +5,68 @@ use std::collections::BTreeMap;
 use bstr::ByteSlice;
 
 use super::case::{Approval, Case};
-use super::{File, binding};
+use super::{File, View, binding};
 use crate::model::{Awaited, Change, Entry, Mode, ObjectId, RepoPath, Result};
 
 /// The changes that the commit's own role made.
 pub(super) fn own_changes<'a>(case: &Case<'a>) -> Result<Vec<&'a Change>> {
     let commit = case.commit;
-    let settled = match commit.parents.len() {
-        3.. => parent_trees(case)?,
+    let (parents, forks) = match commit.parents.len() {
+        3.. => (parent_trees(case)?, Forks::default()),
         _ if commit.conflicts.is_empty() => return Ok(commit.changes.iter().collect()),
-        _ => trunk_trees(case)?,
+        _ => (Vec::new(), Forks::of(case)?),
     };
     let mut own = Vec::new();
     for change in &commit.changes {
-        let may_be_settled = commit.parents.len() > 2 || commit.is_conflicted(&change.path);
-        if !may_be_settled || !any_holds(case, &settled, &change.path, change.new)? {
-            own.push(change);
-        }
+        let is_settled = any_holds(case, &parents, &change.path, change.new)?
+            || (commit.is_conflicted(&change.path) && forks.settle(case, change)?);
+        own.extend((!is_settled).then_some(change));
     }
     Ok(own)
+}
+
+/// The trees of the trunks, each as far as a merge contains it.
+#[derive(Default)]
+struct Forks {
+    base: Option<ObjectId>,
+    /// Each other trunk's, and the last that it shared with the base.
+    others: Vec<(ObjectId, Option<ObjectId>)>,
+}
+
+impl Forks {
+    fn of(case: &Case<'_>) -> Result<Self> {
+        let (objects, commit, footing) = (case.judge.objects, case.commit, case.footing);
+        let tree = |commit: Option<ObjectId>| commit.map(|id| objects.tree_of(id)).transpose();
+        let fork = |trunk, commits: &[ObjectId]| match commits {
+            [] => Ok(None),
+            _ => objects.fork_point(trunk, commits),
+        };
+        let base = footing.base.map(|base| fork(base, &footing.anchor)).transpose()?.flatten();
+        let tips = commit.id.map_or_else(|| commit.parents.clone(), |id| vec![id]);
+        let mut others = Vec::new();
+        for &trunk in footing.trunks.iter().filter(|trunk| Some(**trunk) != footing.base) {
+            // A trunk that already holds the merge would vouch for both sides.
+            if let Some(own) = fork(trunk, &tips)?.filter(|own| Some(*own) != commit.id) {
+                others.push((objects.tree_of(own)?, tree(fork(own, base.as_slice())?)?));
+            }
+        }
+        Ok(Self { base: tree(base)?, others })
+    }
+
+    /// Another trunk's version counts only where taking it undoes nothing on the base. Else an
+    /// old release branch would let any role turn a file back.
+    fn settle(&self, case: &Case<'_>, change: &Change) -> Result<bool> {
+        let at = |tree| case.judge.objects.at(tree, &change.path);
+        if self.base.is_some() && at(self.base)? == change.new {
+            return Ok(true);
+        }
+        for &(own, shared) in &self.others {
+            if at(Some(own))? == change.new && at(shared)? == at(self.base)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }
 
 fn any_holds(
@@ -42,21 +85,6 @@ fn any_holds(
 
 fn parent_trees(case: &Case<'_>) -> Result<Vec<ObjectId>> {
     case.commit.parents.iter().map(|parent| case.judge.objects.tree_of(*parent)).collect()
-}
-
-/// Each trunk as far as the merge contains it. A trunk that already holds the merge is left
-/// out, because it would vouch for both sides.
-fn trunk_trees(case: &Case<'_>) -> Result<Vec<ObjectId>> {
-    let (objects, commit) = (case.judge.objects, case.commit);
-    let mut trees = Vec::new();
-    for &trunk in case.footing.base.iter().chain(&case.footing.trunks) {
-        let own = commit.id.map(|id| objects.fork_point(trunk, &[id])).transpose()?;
-        let fork = own.map_or_else(|| objects.fork_point(trunk, &commit.parents), Ok)?;
-        if let Some(fork) = fork.filter(|fork| Some(*fork) != commit.id) {
-            trees.push(objects.tree_of(fork)?);
-        }
-    }
-    Ok(trees)
 }
 
 /// What a change to an artifact is judged against. A conflict has two answers, the automatic
@@ -99,35 +127,38 @@ pub(super) fn judge_approved_text(case: &mut Case<'_>) -> Result<()> {
     }
     let (judge, policy, parents) = (case.judge, case.policy, parent_trees(case)?);
     for file in merged_artifacts(case, &parents)? {
-        for (name, kind, task) in
-            policy.kinds_of(&file.path).filter(|(_, kind, _)| kind.needs_approval())
-        {
-            // An approver who writes the text in the merge itself thereby approves it.
-            let edited =
-                case.commit.change_at(&file.path).is_some() && policy.approves(case.role(), kind);
-            if !judge.standing(&file, name)?.is_approved(kind) {
+        for (name, kind, task) in policy.kinds_of(&file.path) {
+            if !kind.needs_approval() || !judge.standing(&file, name)?.is_approved(kind) {
                 continue;
             }
             let subject = Awaited { kind: name.to_string(), task: task.map(str::to_owned) };
             let digest = judge.text_digest(&file, &subject)?;
-            let mut vouched = false;
-            for tree in &parents {
-                for (old, standing) in judge.standings(super::View::of(Some(*tree)), &subject)? {
-                    vouched |=
-                        standing.is_approved(kind) && judge.text_digest(&old, &subject)? == digest;
-                }
-            }
             let approval = Approval { subject, path: file.path.clone(), digest };
-            match (vouched, edited) {
-                (true, _) => {}
-                (false, true) => case.ruling.approvals.push(approval),
-                (false, false) => {
-                    binding::void(case, approval, "the merge gives it a text that no side approved")
-                }
+            if any_approves(case, &parents, &approval)? {
+                continue;
+            }
+            // An approver who writes the text in the merge itself thereby approves it.
+            if case.commit.change_at(&file.path).is_some() && policy.approves(case.role(), kind) {
+                case.ruling.approvals.push(approval);
+            } else {
+                binding::void(case, approval, "the merge gives it a text that no side approved");
             }
         }
     }
     Ok(())
+}
+
+fn any_approves(case: &Case<'_>, trees: &[ObjectId], approval: &Approval) -> Result<bool> {
+    let (judge, Approval { subject, digest, .. }) = (case.judge, approval);
+    let kind = &case.policy.artifacts[subject.kind.as_str()];
+    for tree in trees {
+        for (file, standing) in judge.standings(View::of(Some(*tree)), subject)? {
+            if standing.is_approved(kind) && judge.text_digest(&file, subject)? == *digest {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 /// The artifacts that the merge holds in a version which no parent has.

@@ -60,7 +60,7 @@ pub fn range(repo: &Repo, asked: &Asked) -> Result<Range> {
     ))
 }
 
-fn commit(repo: &Repo, revision: &str) -> Result<ObjectId> {
+pub(in crate::stages) fn commit(repo: &Repo, revision: &str) -> Result<ObjectId> {
     repo.resolve(revision)?.ok_or_else(|| match repo.is_shallow() {
         true => git::too_shallow(),
         false => Error::new(format!("{revision} is not a commit in this clone"))

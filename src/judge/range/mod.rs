@@ -1,0 +1,257 @@
+//! A run of commits, each judged under the policy that was in force for it.
+
+mod findings;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use self::findings::{Cure, Findings};
+use super::case::{Claim, Commit, Footing, Ruling};
+use super::{Judge, Ledger, Objects, policy as policy_rule, role, withdrawn};
+use crate::model::{Finding, Fix, ObjectId, Result, Rule, Verdict};
+use crate::policy::{self, Policy};
+
+/// With more commits than this in an anchor, a commit's own parents say the same in fewer.
+const LONGEST_ANCHOR: usize = 8;
+
+/// The policy at the trusted base, and the blob that it was read from.
+#[derive(Clone)]
+pub struct BasePolicy {
+    pub policy: Rc<Policy>,
+    pub file: Option<ObjectId>,
+}
+
+/// Give it each commit, parents first, then finish it.
+pub struct Replay<'o> {
+    objects: &'o dyn Objects,
+    pub footing: Footing,
+    base: InForce<'o>,
+    lineages: HashMap<ObjectId, Lineage<'o>>,
+    /// Some change to the policy was unlawful, so no merge may put its result in force.
+    tainted: bool,
+    found: Findings,
+    pub ledger: Ledger,
+}
+
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// The policy in force at the tip.
+    pub policy: Option<Rc<Policy>>,
+    /// The blob that it was read from.
+    pub file: Option<ObjectId>,
+}
+
+#[derive(Clone, Default)]
+struct InForce<'o> {
+    judge: Option<Rc<Judge<'o>>>,
+    file: Option<ObjectId>,
+    /// How many lawful changes of policy lie between the base and here.
+    generation: usize,
+}
+
+/// What a commit hands down to its children.
+struct Lineage<'o> {
+    in_force: InForce<'o>,
+    /// Where its history leaves the range. Most commits share this, so a fork point is found once.
+    anchor: Rc<[ObjectId]>,
+}
+
+impl<'o> InForce<'o> {
+    fn next(&self, objects: &'o dyn Objects, policy: Option<BasePolicy>) -> Self {
+        Self {
+            file: policy.as_ref().and_then(|base| base.file),
+            judge: policy.map(|base| Rc::new(Judge::new(base.policy, objects))),
+            generation: self.generation + 1,
+        }
+    }
+
+    fn warns_only(&self) -> bool {
+        self.judge.as_ref().is_some_and(|judge| judge.policy.warns_only())
+    }
+}
+
+impl<'o> Replay<'o> {
+    pub fn new(objects: &'o dyn Objects, base: Option<BasePolicy>, footing: Footing) -> Self {
+        let base = InForce::default().next(objects, base);
+        let (lineages, found, ledger) = Default::default();
+        Self { objects, footing, base, lineages, tainted: false, found, ledger }
+    }
+
+    /// Judges a commit, unless no policy was in force for it. One that the target has already is
+    /// not `added`: it is not reported, but it may have changed the policy or given a verdict.
+    pub fn add(&mut self, commit: &Commit, added: bool) -> Result<Option<(Claim, Ruling)>> {
+        let (inherited, anchor) = (self.inherited(commit), self.anchor(commit));
+        self.footing.anchor = anchor.to_vec();
+        let judged = inherited.judge.as_ref().map(|judge| self.judge(judge, commit, added));
+        let judged = judged.transpose()?;
+        let lawful = judged.as_ref().is_none_or(|(_, ruling)| !objects_to_policy(ruling));
+        let in_force = self.succeed(&inherited, commit, lawful, added)?.unwrap_or(inherited);
+        if let Some(id) = commit.id {
+            let anchor = if added { anchor } else { Rc::from([id]) };
+            self.lineages.insert(id, Lineage { in_force, anchor });
+        }
+        Ok(judged)
+    }
+
+    /// Puts a commit's policy in force however it got there, as it is once a trunk has it.
+    pub fn trust(&mut self, commit: ObjectId, base: Option<BasePolicy>) {
+        let Some(Lineage { in_force, .. }) = self.lineages.get_mut(&commit) else { return };
+        if in_force.file != base.as_ref().and_then(|base| base.file) {
+            *in_force = in_force.next(self.objects, base);
+        }
+        self.tainted = false;
+    }
+
+    fn in_force_after(&self, commit: ObjectId) -> &InForce<'o> {
+        self.lineages.get(&commit).map_or(&self.base, |lineage| &lineage.in_force)
+    }
+
+    /// The newest policy among the parents', and of equals the first.
+    fn inherited(&self, commit: &Commit) -> InForce<'o> {
+        let parents = commit.parents.iter().rev().map(|id| self.in_force_after(*id));
+        parents.max_by_key(|in_force| in_force.generation).unwrap_or(&self.base).clone()
+    }
+
+    fn anchor(&self, commit: &Commit) -> Rc<[ObjectId]> {
+        let of = |id: &ObjectId| match self.lineages.get(id) {
+            Some(lineage) => Rc::clone(&lineage.anchor),
+            None => Rc::from([*id]),
+        };
+        if let [parent] = &commit.parents[..] {
+            return of(parent);
+        }
+        let mut all: Vec<ObjectId> = commit.parents.iter().flat_map(|id| of(id).to_vec()).collect();
+        all.sort();
+        all.dedup();
+        Rc::from(if all.len() > LONGEST_ANCHOR { &commit.parents[..] } else { &all[..] })
+    }
+
+    fn judge(
+        &mut self,
+        judge: &Judge<'_>,
+        commit: &Commit,
+        added: bool,
+    ) -> Result<(Claim, Ruling)> {
+        let claim = role::recorded(&judge.policy, commit);
+        let ruling = judge.commit(commit, &claim, &self.footing)?;
+        self.ledger.add(judge, commit, &claim, &ruling, added);
+        for approval in &ruling.approvals {
+            let cure = Cure::Approval(approval.subject.clone());
+            if self.found.awaits(&cure)
+                && withdrawn::block(judge, &self.footing, &approval.subject)?.is_none()
+            {
+                self.found.cure(&cure);
+            }
+        }
+        if added {
+            self.found.add_ruling(&judge.policy, commit, &ruling);
+        }
+        Ok((claim, ruling))
+    }
+
+    /// The commit's own policy, where it lawfully replaces the one in force. A branch forked
+    /// from an old, lax commit gains nothing by editing that one.
+    fn succeed(
+        &mut self,
+        current: &InForce<'o>,
+        commit: &Commit,
+        lawful: bool,
+        added: bool,
+    ) -> Result<Option<InForce<'o>>> {
+        let edits = commit.change_at(&policy_rule::path()).is_some();
+        let merges = commit.parents.len() > 1;
+        self.tainted |= edits && !lawful;
+        if (merges && self.tainted) || (edits && !lawful) || !(edits || merges) {
+            return Ok(None);
+        }
+        let file = self.file_after(commit)?;
+        let mut successor = None;
+        if file != current.file {
+            if current.judge.is_some() && !self.replaces(commit, current.file)? {
+                let finding = Finding { commit: commit.id, ..outdated(self.footing.base) };
+                if edits && added {
+                    self.found.add(finding, current.warns_only(), Some(Cure::MergeOfBase));
+                }
+                return Ok(None);
+            }
+            successor = self.read(current, file, commit.id.filter(|_| added))?;
+        }
+        if merges {
+            self.found.cure(&Cure::MergeOfBase);
+        }
+        Ok(successor)
+    }
+
+    fn file_in(&self, tree: Option<ObjectId>) -> Result<Option<ObjectId>> {
+        Ok(self.objects.at(tree, &policy_rule::path())?.map(|entry| entry.id))
+    }
+
+    fn file_after(&self, commit: &Commit) -> Result<Option<ObjectId>> {
+        match commit.change_at(&policy_rule::path()) {
+            Some(change) => Ok(change.new.map(|entry| entry.id)),
+            None => self.file_in(commit.before),
+        }
+    }
+
+    fn replaces(&self, commit: &Commit, file: Option<ObjectId>) -> Result<bool> {
+        for parent in &commit.parents {
+            if self.file_in(Some(self.objects.tree_of(*parent)?))? == file {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// A broken policy, which two sound ones can merge into, is a finding against `culprit`.
+    fn read(
+        &mut self,
+        current: &InForce<'o>,
+        file: Option<ObjectId>,
+        culprit: Option<ObjectId>,
+    ) -> Result<Option<InForce<'o>>> {
+        let bytes = file.map(|blob| self.objects.blob(blob)).transpose()?;
+        match bytes.map(|bytes| Policy::parse(&bytes)).transpose() {
+            Ok(policy) => {
+                let policy = policy.map(|policy| BasePolicy { policy: Rc::new(policy), file });
+                return Ok(Some(current.next(self.objects, policy)));
+            }
+            Err(error) if culprit.is_some() => {
+                let finding = Finding { commit: culprit, ..policy_rule::broken(error) };
+                self.found.add(finding, current.warns_only(), None);
+            }
+            Err(_) => {}
+        }
+        Ok(None)
+    }
+
+    /// Reads the push gates at the tip, for the branch that it is pushed to.
+    pub fn finish(mut self, tip: ObjectId, branch: Option<&str>) -> Result<Outcome> {
+        let in_force = self.in_force_after(tip).clone();
+        if let Some(judge) = &in_force.judge {
+            self.footing.anchor = vec![tip];
+            for finding in self.ledger.judge(judge, &self.footing, tip, branch)? {
+                self.found.add(finding, in_force.warns_only(), None);
+            }
+        }
+        self.found.offer_trailers(self.objects, &self.footing.moment)?;
+        Ok(Outcome {
+            verdict: self.found.verdict(in_force.warns_only()),
+            policy: in_force.judge.map(|judge| Rc::clone(&judge.policy)),
+            file: in_force.file,
+        })
+    }
+}
+
+fn objects_to_policy(ruling: &Ruling) -> bool {
+    let path = policy_rule::path();
+    let about_author = |finding: &Finding| matches!(finding.rule, Rule::Role | Rule::Signature);
+    ruling.findings.iter().any(|finding| about_author(finding) || finding.paths.contains(&path))
+}
+
+/// A policy that would take effect without having replaced the one in force.
+pub fn outdated(base: Option<ObjectId>) -> Finding {
+    let mut fix = Fix::new("merge the base first, so that the change builds on its policy");
+    fix.commands.extend(base.map(|base| format!("git merge --no-edit {}", base.short())));
+    let message = format!("this changes a {} that is not the one in force", policy::FILE);
+    Finding::new(Rule::Policy, message, fix).paths(vec![policy_rule::path()])
+}
