@@ -27,7 +27,7 @@ pub fn run(args: Args, output: &Output) -> Result<u8> {
     if args.repair {
         return shims::install(&repo).map(|_| 0);
     }
-    let fresh = !init::has_policy(&repo)?;
+    let fresh = init::needs_policy(&repo)?;
     if fresh {
         let notes = init::draft(&repo, Source::Recognised)?.write(&repo)?;
         notes.iter().for_each(|line| output.note(line));

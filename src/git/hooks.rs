@@ -18,10 +18,14 @@ impl Repo {
         }
     }
 
-    /// Every value of `core.hooksPath`, in the order git reads them: the last one counts.
+    /// The values of `core.hooksPath` that outlast this command and hold in every worktree, in
+    /// the order git reads them: the last one counts.
     pub fn hooks_paths(&self) -> Result<Vec<PathBuf>> {
-        let ask = self.git(["config", "--null", "--type=path", "--get-all", "core.hooksPath"]);
-        Ok(fields(&ask.output_if_ok()?.unwrap_or_default()).map(path).collect())
+        let ask = self.git(["config", "--null", "--show-scope", "--type=path", "--get-all"]);
+        let answer = ask.args(["core.hooksPath"]).output_if_ok()?.unwrap_or_default();
+        let words: Vec<_> = answer.split(|&byte| byte == 0).collect();
+        let lasting = words.chunks_exact(2).filter(|it| !matches!(it[0], b"command" | b"worktree"));
+        Ok(lasting.map(|scoped| path(scoped[1])).collect())
     }
 
     /// Sets a key in a settings file of its own.

@@ -9,6 +9,7 @@ use crate::git::Repo;
 use crate::model::text::{either, printable};
 use crate::model::{Context, Error, Fix, Result};
 use crate::policy::{FILE, Policy};
+use crate::stages::Work;
 
 pub enum Source {
     /// The template of the framework that the repository uses, else the default one.
@@ -25,6 +26,11 @@ pub struct Draft {
 
 pub fn has_policy(repo: &Repo) -> Result<bool> {
     Ok(files::exists(&repo.work_tree()?.join(FILE)))
+}
+
+/// A branch older than the policy has no file, and is held to the default branch's.
+pub fn needs_policy(repo: &Repo) -> Result<bool> {
+    Ok(!has_policy(repo)? && Work::find(repo.work_tree()?)?.is_none())
 }
 
 pub fn draft(repo: &Repo, source: Source) -> Result<Draft> {

@@ -40,6 +40,12 @@ fn install_writes_a_policy_only_where_there_is_none() {
 }
 
 #[test]
+fn install_on_a_branch_older_than_the_policy_writes_none() {
+    let sandbox = Sandbox::with_policy(crate::support::POLICY);
+    sandbox.ok("git switch -q --orphan old; hooks install; test ! -e hooks.toml");
+}
+
+#[test]
 fn the_admins_email_is_only_text() {
     let sandbox = Sandbox::empty();
     sandbox
