@@ -1,10 +1,11 @@
 //! The commits of a range, each with its changes, from a fixed number of git processes.
 
-use std::io::BufReader;
+use std::io::{BufRead, BufReader};
 
 use super::diff::{RAW, read_changes, read_field};
 use super::{Git, Repo};
 use crate::judge::{Commit, Objects};
+use crate::model::shell::quote;
 use crate::model::{Error, Fix, ObjectId, RepoPath, Result};
 
 /// A commit and its parents.
@@ -43,13 +44,23 @@ impl Repo {
         };
         let links: Vec<Link> = listing.split(|&byte| byte == b'\n').filter_map(link).collect();
         if self.is_shallow() && links.iter().any(|link| link.parents.is_empty()) {
-            return Err(too_shallow());
+            return Err(too_shallow(self));
         }
         Ok(links)
     }
 
     pub fn is_shallow(&self) -> bool {
         self.inner.is_shallow()
+    }
+
+    /// Fetches every branch in full, even in a clone of one, and a commit that may be on none.
+    pub fn fetch_command(&self, commit: Option<ObjectId>) -> String {
+        let remotes = self.remotes().unwrap_or_default();
+        let remote = remotes.first().map_or("origin", String::as_str);
+        let deepen = if self.is_shallow() { " --unshallow" } else { "" };
+        let branches = quote(format!("+refs/heads/*:refs/remotes/{remote}/*"));
+        let commit = commit.map(|id| format!(" {id}")).unwrap_or_default();
+        format!("git fetch{deepen} {} {branches}{commit}", quote(remote))
     }
 
     /// Reads each commit while git is still listing the changes of later ones.
@@ -75,25 +86,11 @@ impl Repo {
             .input(input);
         let mut child = git.spawn()?;
         let mut listing = BufReader::with_capacity(1 << 16, child.stdout.take().expect("piped"));
-        let mut heading = Vec::new();
         let visited = links.iter().try_for_each(|link| {
             let mut commit = Commit { parents: link.parents.clone(), ..self.commit(link.id)? };
-            if link.parents.len() == 2 {
-                let (merge, tree) = (merged.next().expect("one for each"), self.tree_of(link.id)?);
-                let changes = if merge.tree == tree {
-                    Vec::new()
-                } else {
-                    self.changes_between(Some(merge.tree), tree)?
-                };
-                merge.fill(self, &mut commit, changes)?;
-            } else {
-                read_field(&mut listing, &mut heading)?;
-                if ObjectId::from_hex(&heading) != Some(link.id) {
-                    return Err(Error::new(format!("git listed no changes for {}", link.id)));
-                }
-                commit.before =
-                    link.parents.first().map(|parent| self.tree_of(*parent)).transpose()?;
-                commit.changes = read_changes(&mut listing)?;
+            match link.parents.len() {
+                2 => merged.next().expect("one for each").complete(self, link.id, &mut commit)?,
+                _ => self.complete(link, &mut listing, &mut commit)?,
             }
             visit(commit)
         });
@@ -107,6 +104,17 @@ impl Repo {
             }
             (visited, finished) => visited.and(finished.map(drop)),
         }
+    }
+
+    fn complete(&self, link: &Link, listing: &mut impl BufRead, commit: &mut Commit) -> Result<()> {
+        let mut heading = Vec::new();
+        read_field(listing, &mut heading)?;
+        if ObjectId::from_hex(&heading) != Some(link.id) {
+            return Err(Error::new(format!("git listed no changes for {}", link.id)));
+        }
+        commit.before = link.parents.first().map(|parent| self.tree_of(*parent)).transpose()?;
+        commit.changes = read_changes(listing)?;
+        Ok(())
     }
 
     /// The latest commits up to `tip` that changed a path, newest first.
@@ -123,7 +131,7 @@ impl Repo {
     }
 }
 
-pub fn too_shallow() -> Error {
+pub fn too_shallow(repo: &Repo) -> Error {
     Error::new("this clone is shallow, and lacks commits that must be judged")
-        .fix(Fix::new("fetch the whole history").run("git fetch --unshallow"))
+        .fix(Fix::new("fetch the whole history").run(repo.fetch_command(None)))
 }

@@ -27,6 +27,11 @@ const NEUTRAL: [&str; 8] = [
 /// Git keeps memory from one merge to the next.
 const BATCH: usize = 250;
 
+/// Where a clone or a forge keeps the head of a request.
+const SOURCES: [&str; 4] =
+    ["refs/heads", "refs/remotes", "refs/pull/*/head", "refs/merge-requests/*/head"];
+const MOST_SOURCES: usize = 500;
+
 impl Repo {
     /// Attributes such as `merge=union` apply in a work tree and not in a bare clone, and a
     /// driver is somebody's local program. So git is given an empty work tree, which has neither.
@@ -54,13 +59,35 @@ impl Repo {
             let output = git
                 .input(input)
                 .output()
-                .map_err(|error| if self.is_shallow() { too_shallow() } else { error })?;
+                .map_err(|error| if self.is_shallow() { too_shallow(self) } else { error })?;
             let mut output = output.as_slice();
             for _ in batch {
                 merges.push(read_merge(&mut output)?);
             }
         }
         Ok(merges)
+    }
+
+    /// The branch or request whose clean merge into `base` has exactly the content of `squash`.
+    pub fn squashed_from(&self, base: ObjectId, squash: ObjectId) -> Result<Option<ObjectId>> {
+        let list = self
+            .git(["for-each-ref", "--format=%(objectname)", "--sort=-committerdate"])
+            .args([format!("--no-merged={base}"), format!("--no-contains={squash}")])
+            .args([format!("--count={MOST_SOURCES}")])
+            .args(SOURCES);
+        let listing = list.output()?;
+        let heads = listing.split(|&byte| byte == b'\n').filter_map(ObjectId::from_hex);
+        let pairs: Vec<[ObjectId; 2]> = heads.map(|head| [base, head]).collect();
+        let tree = self.tree_of(squash)?;
+        // It is nearly always among the newest few.
+        for pairs in pairs.chunks(10) {
+            let slices: Vec<&[ObjectId]> = pairs.iter().map(|pair| &pair[..]).collect();
+            let fits = |merge: &AutomaticMerge| merge.tree == tree && merge.conflicts.is_empty();
+            if let Some(at) = self.automatic_merges(&slices)?.iter().position(fits) {
+                return Ok(Some(pairs[at][1]));
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -84,6 +111,14 @@ fn read_merge(output: &mut &[u8]) -> Result<AutomaticMerge> {
 }
 
 impl AutomaticMerge {
+    pub(super) fn complete(self, repo: &Repo, id: ObjectId, commit: &mut Commit) -> Result<()> {
+        let changes = match repo.tree_of(id)? {
+            tree if tree == self.tree => Vec::new(),
+            tree => repo.changes_between(Some(self.tree), tree)?,
+        };
+        self.fill(repo, commit, changes)
+    }
+
     /// Completes a merge commit, given how its tree differs from this one. A conflict that was
     /// left as git wrote it is still somebody's decision.
     pub fn fill(self, repo: &Repo, commit: &mut Commit, changes: Vec<Change>) -> Result<()> {

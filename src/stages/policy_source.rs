@@ -39,6 +39,11 @@ pub fn in_commit(
     Ok(policy.map(|policy| BasePolicy { policy: Rc::new(policy), file: Some(file) }))
 }
 
+/// The policy of a commit, if it has one that can be read.
+pub fn sound_in(repo: &Repo, commit: ObjectId) -> Option<Rc<Policy>> {
+    Some(in_commit(repo, commit, || false).ok()??.policy)
+}
+
 pub fn in_work_tree(repo: &Repo) -> Result<Option<Policy>> {
     repo.read_file(&policy::FILE.into())?.map(|bytes| Policy::parse(&bytes)).transpose()
 }

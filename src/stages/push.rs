@@ -9,7 +9,7 @@ use crate::checks::{self, Content, Request};
 use crate::env;
 use crate::git::Repo;
 use crate::judge::operation::{self, Attempt};
-use crate::judge::{self, Objects, role};
+use crate::judge::{self, Objects, Outcome, role};
 use crate::model::{Error, Finding, ObjectId, Result, Verdict};
 use crate::policy::{Event, Operation, Person, Policy};
 
@@ -28,6 +28,8 @@ pub enum Pusher {
     Acting,
     /// A server knows a person and no role, so any role that admits them will do.
     Person(Person),
+    /// The same, but the forge made the commits for them, as it does when it merges a request.
+    Forge(Person),
 }
 
 /// A range with new commits, and the policy in force at its tip.
@@ -113,54 +115,8 @@ pub fn judge(
 ) -> Result<(Verdict, Vec<Arrival>)> {
     let (mut verdict, mut arrivals) = (Verdict::default(), Vec::new());
     for update in updates {
-        let branch = update.name.strip_prefix("refs/heads/");
-        let known_old = update.old.and_then(|old| repo.commit_behind(old));
-        // Over commits that were never fetched, the last that is known of the branch stands in.
-        let tracked = branch
-            .filter(|_| update.old.is_some() && known_old.is_none())
-            .map(|name| site.branch(repo, name));
-        let old = known_old.or(tracked.transpose()?.flatten().map(|branch| branch.tip));
-        // Notes are commits in form only.
-        let new = update
-            .new
-            .filter(|_| !update.name.starts_with("refs/notes/"))
-            .and_then(|new| repo.commit_behind(new));
-        let Some(tip) = new.or(old).or(repo.head()?) else { continue };
-        let mut range = Range::pushed(repo, site, branch, old, tip)?;
-        let source = update.source.as_deref().and_then(|source| source.strip_prefix("refs/heads/"));
-        range.elsewhere =
-            source.filter(|source| Some(*source) != repo.branch().as_deref()).map(str::to_owned);
-
-        let judged = new.map(|_| range.judge(repo)).transpose()?;
-        let policy = match (&range.policy, &judged) {
-            (Some(base), _) => Some(Rc::clone(&base.policy)),
-            (None, Some((outcome, _))) => outcome.policy.clone(),
-            (None, None) => policy_source::in_commit(repo, tip, || false)?.map(|own| own.policy),
-        };
-        if let Some(policy) = &policy {
-            let forced = match (known_old, new) {
-                (Some(old), Some(new)) => repo.fork_point(old, &[new])? != Some(old),
-                (None, Some(_)) => update.old.is_some(),
-                (_, None) => false,
-            };
-            let mut findings = operations(repo, policy, update, range.on_trunk, forced, pusher)?;
-            // A new trunk becomes a trusted base, so it must not bring back an old, lax policy.
-            if let Some((outcome, _)) = judged
-                .as_ref()
-                .filter(|_| range.on_trunk && update.old.is_none() && range.policy.is_some())
-                && policy_source::file_in(repo, tip)? != outcome.file
-                && !roles(repo, policy, pusher)?
-                    .is_ok_and(|roles| roles.iter().any(|role| policy.is_admin(role)))
-            {
-                findings.push(judge::outdated(range.base));
-            }
-            verdict.add(Verdict { findings, warn_only: policy.warns_only() });
-        }
-        if let Some((outcome, added)) = judged {
-            verdict.add(outcome.verdict);
-            arrivals.extend(
-                outcome.policy.filter(|_| added > 0).map(|policy| Arrival { range, policy }),
-            );
+        if let Some(push) = Push::of(repo, site, update, pusher)? {
+            arrivals.extend(push.judge(&mut verdict)?);
         }
     }
     // Several refs may lead to one commit.
@@ -171,50 +127,139 @@ pub fn judge(
     Ok((verdict, arrivals))
 }
 
-fn roles(
-    repo: &Repo,
-    policy: &Policy,
-    pusher: &Pusher,
-) -> Result<Result<Vec<String>, Box<Finding>>> {
-    Ok(match pusher {
-        Pusher::Acting => {
-            let actor = work::actor(repo, policy, env::inside_agent())?;
-            role::acting(policy, &actor, "").map(|role| role.into_iter().collect())
-        }
-        Pusher::Person(person) => {
-            let open = policy.roles.iter().filter(|(_, role)| role.admits(person));
-            Ok(open.map(|(name, _)| name.to_string()).collect())
-        }
-    })
+/// One update, as far as this repository can see it.
+struct Push<'a> {
+    repo: &'a Repo,
+    update: &'a Update,
+    pusher: &'a Pusher,
+    range: Range,
+    /// False for a deletion, and for a ref that leads to no commit.
+    has_commits: bool,
+    forced: bool,
 }
 
-fn operations(
-    repo: &Repo,
-    policy: &Policy,
-    update: &Update,
-    on_trunk: bool,
-    forced: bool,
-    pusher: &Pusher,
-) -> Result<Vec<Finding>> {
-    let roles = match roles(repo, policy, pusher)? {
-        Ok(roles) => roles,
-        Err(finding) => return Ok(vec![*finding]),
-    };
-    let tag = update.name.strip_prefix("refs/tags/");
-    let operations: &[Operation] = match (tag, update.old, update.new) {
-        (Some(_), Some(_), Some(_)) => &[Operation::Tag, Operation::ForcePush],
-        (Some(_), ..) => &[Operation::Tag],
-        (None, _, None) => &[Operation::DeleteBranch],
-        (None, ..) if forced => &[Operation::ForcePush],
-        (None, ..) => &[Operation::Push],
-    };
-    let target = tag.or(update.name.strip_prefix("refs/heads/")).unwrap_or(&update.name);
-    let refusal = |&operation| {
-        let attempt = Attempt { operation, target, on_trunk };
-        match pusher {
-            Pusher::Acting => operation::judge(policy, roles.first().map(String::as_str), attempt),
-            Pusher::Person(person) => operation::judge_person(policy, person, &roles, attempt),
+impl<'a> Push<'a> {
+    /// `None` where there is no commit at all to take a policy from.
+    fn of(
+        repo: &'a Repo,
+        site: &Site,
+        update: &'a Update,
+        pusher: &'a Pusher,
+    ) -> Result<Option<Self>> {
+        let branch = update.name.strip_prefix("refs/heads/");
+        let known_old = update.old.and_then(|old| repo.commit_behind(old));
+        let old = match (known_old, update.old.and(branch)) {
+            // Over commits that were never fetched, the last that is known of the branch stands in.
+            (None, Some(name)) => site.branch(repo, name)?.map(|branch| branch.tip),
+            _ => known_old,
+        };
+        let new = new_commit(repo, update)?;
+        let Some(tip) = new.or(old).or(repo.head()?) else { return Ok(None) };
+        let forced = match (known_old, new) {
+            (Some(old), Some(new)) => repo.fork_point(old, &[new])? != Some(old),
+            (None, Some(_)) => update.old.is_some(),
+            (_, None) => false,
+        };
+        let source = update.source.as_deref().and_then(|source| source.strip_prefix("refs/heads/"));
+        let elsewhere = source.filter(|source| Some(*source) != repo.branch().as_deref());
+        let range = Range::pushed(repo, site, branch, old, tip)?;
+        let range = Range { elsewhere: elsewhere.map(str::to_owned), ..range };
+        Ok(Some(Self { repo, update, pusher, range, has_commits: new.is_some(), forced }))
+    }
+
+    fn judge(self, verdict: &mut Verdict) -> Result<Option<Arrival>> {
+        let judged = self.has_commits.then(|| self.replay()).transpose()?;
+        let outcome = judged.as_ref().map(|(outcome, _)| outcome);
+        if let Some(policy) = self.policy(outcome)? {
+            let findings = match self.roles(&policy)? {
+                Ok(roles) => self.operations(&policy, &roles, outcome)?,
+                Err(finding) => vec![*finding],
+            };
+            verdict.add(Verdict { findings, warn_only: policy.warns_only() });
         }
+        let Some((outcome, added)) = judged else { return Ok(None) };
+        verdict.add(outcome.verdict);
+        Ok(outcome.policy.filter(|_| added > 0).map(|policy| Arrival { range: self.range, policy }))
+    }
+
+    fn replay(&self) -> Result<(Outcome, usize)> {
+        let judged = self.range.judge(self.repo)?;
+        if judged.0.verdict.ok() || self.forced || !matches!(self.pusher, Pusher::Forge(_)) {
+            return Ok(judged);
+        }
+        self.range.unsquashed(self.repo)?.map_or(Ok(judged), |source| source.judge(self.repo))
+    }
+
+    /// The policy on operations: the base's, or where it has none, the one that arrives.
+    fn policy(&self, outcome: Option<&Outcome>) -> Result<Option<Rc<Policy>>> {
+        Ok(match (&self.range.policy, outcome) {
+            (Some(base), _) => Some(Rc::clone(&base.policy)),
+            (None, Some(outcome)) => outcome.policy.clone(),
+            (None, None) => {
+                policy_source::in_commit(self.repo, self.range.tip, || false)?.map(|own| own.policy)
+            }
+        })
+    }
+
+    fn roles(&self, policy: &Policy) -> Result<Result<Vec<String>, Box<Finding>>> {
+        Ok(match self.pusher {
+            Pusher::Acting => {
+                let actor = work::actor(self.repo, policy, env::inside_agent())?;
+                role::acting(policy, &actor, "").map(|role| role.into_iter().collect())
+            }
+            Pusher::Person(person) | Pusher::Forge(person) => {
+                let open = policy.roles.iter().filter(|(_, role)| role.admits(person));
+                Ok(open.map(|(name, _)| name.to_string()).collect())
+            }
+        })
+    }
+
+    fn operations(
+        &self,
+        policy: &Policy,
+        roles: &[String],
+        outcome: Option<&Outcome>,
+    ) -> Result<Vec<Finding>> {
+        let name = &self.update.name;
+        let tag = name.strip_prefix("refs/tags/");
+        let operations: &[Operation] = match (tag, self.update.old, self.update.new) {
+            (Some(_), Some(_), Some(_)) => &[Operation::Tag, Operation::ForcePush],
+            (Some(_), ..) => &[Operation::Tag],
+            (None, _, None) => &[Operation::DeleteBranch],
+            (None, ..) if self.forced => &[Operation::ForcePush],
+            (None, ..) => &[Operation::Push],
+        };
+        let target = tag.or(self.range.branch.as_deref()).unwrap_or(name);
+        let refusal = |&operation| {
+            let attempt = Attempt { operation, target, on_trunk: self.range.on_trunk };
+            match self.pusher {
+                Pusher::Acting => operation::judge(policy, roles.first().map(|r| &**r), attempt),
+                Pusher::Person(person) | Pusher::Forge(person) => {
+                    operation::judge_person(policy, person, roles, attempt)
+                }
+            }
+        };
+        let mut findings: Vec<Finding> = operations.iter().filter_map(refusal).collect();
+        let is_admin = policy.roles.is_empty() || roles.iter().any(|role| policy.is_admin(role));
+        if !is_admin && outcome.map_or(Ok(false), |outcome| self.revives_policy(outcome))? {
+            findings.push(judge::outdated(self.range.base));
+        }
+        Ok(findings)
+    }
+
+    /// A new trunk becomes a trusted base, so it must not bring back an old, lax policy.
+    fn revives_policy(&self, outcome: &Outcome) -> Result<bool> {
+        let is_new = self.range.on_trunk && self.update.old.is_none() && self.range.base.is_some();
+        Ok(is_new && policy_source::file_in(self.repo, self.range.tip)? != outcome.file)
+    }
+}
+
+/// The commit that an update brings. Notes are commits in form only.
+fn new_commit(repo: &Repo, update: &Update) -> Result<Option<ObjectId>> {
+    let Some(new) = update.new.filter(|_| !update.name.starts_with("refs/notes/")) else {
+        return Ok(None);
     };
-    Ok(operations.iter().filter_map(refusal).collect())
+    // An object that cannot be read must not pass for one that is no commit.
+    repo.size(new)?;
+    Ok(repo.commit_behind(new))
 }

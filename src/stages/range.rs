@@ -1,12 +1,14 @@
 //! What a push or a pull request adds to its target, and its replay.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use super::policy_source;
 use super::trunks::{Branch, Site};
 use crate::git::Repo;
 use crate::judge::{BasePolicy, Claim, Commit, Footing, Moment, Objects, Outcome, Replay, Ruling};
 use crate::model::{Change, ObjectId, Result};
+use crate::policy::{Gate, Policy};
 
 #[derive(Clone)]
 pub struct Range {
@@ -37,29 +39,17 @@ impl Range {
         old: Option<ObjectId>,
         tip: ObjectId,
     ) -> Result<Self> {
-        let own = || policy_source::in_commit(repo, tip, || false).ok().flatten();
-        let mut default = site.default_branch(repo, None)?;
-        if default
-            .as_ref()
-            .map(|branch| policy_source::file_in(repo, branch.tip))
-            .transpose()?
-            .flatten()
-            .is_none()
-        {
-            // Nothing settled says which branches are trunks, so the change's own word is taken.
-            default = site.default_branch(repo, own().as_ref().map(|own| &*own.policy))?;
-        }
+        let own = || policy_source::sound_in(repo, tip);
+        let default = default_branch(repo, site, tip)?;
         let mut range = Self::trusting(repo, default.as_ref().map(|branch| branch.tip), tip)?;
-        let listing = range.policy.clone().or_else(own).map(|base| base.policy);
+        let listing = range.policy.as_ref().map(|base| Rc::clone(&base.policy)).or_else(own);
         let listing = listing.as_deref();
         let is_target = |trunk: &Branch| Some(trunk.name.as_str()) == branch;
         let mut trunks = site.trunks(repo, listing)?;
         let on_trunk = trunks.iter().any(is_target)
             || branch.zip(listing).is_some_and(|(name, policy)| policy.lists_trunk(name));
-        if old.is_some()
-            && old != range.base
-            && (on_trunk || default.is_none() || default.as_ref().is_some_and(is_target))
-        {
+        let is_own_base = on_trunk || default.as_ref().is_none_or(is_target);
+        if is_own_base && old.is_some() && old != range.base {
             range = Self::trusting(repo, old, tip)?;
         }
         trunks.retain(|trunk| !is_target(trunk));
@@ -83,37 +73,39 @@ impl Range {
         tip: ObjectId,
     ) -> Result<Self> {
         let mut range = Self::trusting(repo, Some(base), tip)?;
-        let trunks = site.trunks(repo, range.policy.as_ref().map(|base| &*base.policy))?;
-        range.on_trunk = trunks.iter().any(|trunk| trunk.name == branch);
-        range.trunks =
-            trunks.iter().filter(|trunk| trunk.name != branch).map(|trunk| trunk.tip).collect();
-        if range.on_trunk || trunks.is_empty() {
-            range.settled.extend(&range.trunks);
-        } else {
-            range.settled.clone_from(&range.trunks);
+        let (own, others): (Vec<_>, Vec<_>) =
+            site.trunks(repo, range.policy())?.into_iter().partition(|trunk| trunk.name == branch);
+        range.on_trunk = !own.is_empty();
+        range.trunks = others.iter().map(|trunk| trunk.tip).collect();
+        if !range.on_trunk && !others.is_empty() {
+            // A verdict in the range also covers the work between the trunk and the base.
+            range.settled.clear();
         }
+        range.settled.extend(&range.trunks);
         Ok(Self { branch: Some(branch.to_owned()), old: Some(base), ..range })
     }
 
     /// Exactly `base..tip`, whatever is on a trunk.
     pub fn exact(repo: &Repo, site: &Site, base: ObjectId, tip: ObjectId) -> Result<Self> {
         let mut range = Self::trusting(repo, Some(base), tip)?;
-        let trunks = site.trunks(repo, range.policy.as_ref().map(|base| &*base.policy))?;
-        range.trunks = trunks.iter().map(|trunk| trunk.tip).collect();
+        let trunks = site.trunks(repo, range.policy())?;
         // A verdict in the range also covers the work between the trunk and the base.
-        let fresh = range
-            .policy
-            .as_ref()
-            .is_some_and(|base| base.policy.gates.iter().any(|gate| gate.needs_fresh()));
-        if let Some(trunk) = range.trunks.first().filter(|_| fresh) {
-            range.settled = vec![repo.fork_point(*trunk, &[base])?.unwrap_or(base)];
+        let fresh = range.policy().is_some_and(|policy| policy.gates.iter().any(Gate::needs_fresh));
+        if let Some(trunk) = trunks.first().filter(|_| fresh) {
+            range.settled = vec![repo.fork_point(trunk.tip, &[base])?.unwrap_or(base)];
+        }
+        for trunk in trunks {
+            // One that holds the whole range can vouch for no merge in it.
+            if repo.fork_point(trunk.tip, &[tip])? != Some(tip) {
+                range.trunks.push(trunk.tip);
+            }
         }
         Ok(Self { old: Some(base), ..range })
     }
 
     /// Everything up to `tip` that `base` lacks, starting from the policy there.
     pub fn trusting(repo: &Repo, base: Option<ObjectId>, tip: ObjectId) -> Result<Self> {
-        let repairs = || matches!(policy_source::in_commit(repo, tip, || false), Ok(Some(_)));
+        let repairs = || policy_source::sound_in(repo, tip).is_some();
         let policy =
             base.map(|base| policy_source::in_commit(repo, base, repairs)).transpose()?.flatten();
         let (settled, trunks) = (base.into_iter().collect(), Vec::new());
@@ -130,6 +122,18 @@ impl Range {
         })
     }
 
+    /// The policy that judging starts from.
+    pub fn policy(&self) -> Option<&Policy> {
+        self.policy.as_ref().map(|base| &*base.policy)
+    }
+
+    /// The commits that the target lacks; `None` where those are all that are read.
+    fn added(&self, repo: &Repo) -> Result<Option<HashSet<ObjectId>>> {
+        let Some(old) = self.old.filter(|old| !self.settled.contains(old)) else { return Ok(None) };
+        let links = repo.links(self.tip, &[&self.settled[..], &[old]].concat())?;
+        Ok(Some(links.iter().map(|link| link.id).collect()))
+    }
+
     /// Judges each commit, and shows `watch` those that the range adds, with the ruling on each
     /// where a policy was in force.
     pub fn replay<'r>(
@@ -138,16 +142,7 @@ impl Range {
         mut watch: impl FnMut(&Commit, Option<(Claim, Ruling)>),
     ) -> Result<Replay<'r>> {
         let links = repo.links(self.tip, &self.settled)?;
-        let added: Option<HashSet<ObjectId>> =
-            match self.old.filter(|old| !self.settled.contains(old)) {
-                Some(old) => Some(
-                    repo.links(self.tip, &[&self.settled[..], &[old]].concat())?
-                        .iter()
-                        .map(|link| link.id)
-                        .collect(),
-                ),
-                None => None,
-            };
+        let added = self.added(repo)?;
         let moment = Moment::Recorded { tip: self.tip, elsewhere: self.elsewhere.clone() };
         let footing =
             Footing { moment, base: self.base, trunks: self.trunks.clone(), anchor: Vec::new() };
@@ -171,6 +166,12 @@ impl Range {
         Ok((replay.finish(self.tip, self.branch.as_deref())?, added))
     }
 
+    /// For commits that a forge made of a request, the range of the request itself.
+    pub fn unsquashed(&self, repo: &Repo) -> Result<Option<Self>> {
+        let source = self.old.map(|old| repo.squashed_from(old, self.tip)).transpose()?;
+        Ok(source.flatten().map(|tip| Self { tip, ..self.clone() }))
+    }
+
     /// How the tip differs from where it left its target, for checks that ask what changed.
     pub fn net_changes(&self, repo: &Repo) -> Result<Vec<Change>> {
         let fork = self
@@ -179,5 +180,13 @@ impl Range {
             .map(|target| repo.fork_point(target, &[self.tip]))
             .transpose()?;
         repo.changes_between(fork.flatten(), self.tip)
+    }
+}
+
+/// Where nothing settled says which branches are trunks, the change's own word is taken.
+pub(super) fn default_branch(repo: &Repo, site: &Site, tip: ObjectId) -> Result<Option<Branch>> {
+    match site.default_branch(repo, None)? {
+        Some(branch) if policy_source::file_in(repo, branch.tip)?.is_some() => Ok(Some(branch)),
+        _ => site.default_branch(repo, policy_source::sound_in(repo, tip).as_deref()),
     }
 }

@@ -4,21 +4,51 @@ use std::ffi::OsString;
 
 use super::push::{self, Pusher, Update};
 use super::{Site, hook};
-use crate::env;
 use crate::git::Repo;
 use crate::model::{Error, ObjectId, Result, Verdict};
 use crate::policy::Person;
+use crate::{env, report};
 
-/// Where servers say who is pushing.
-const PUSHER: [&str; 4] = ["GL_USERNAME", "GITEA_PUSHER_NAME", "GITEA_PUSHER_EMAIL", "REMOTE_USER"];
+/// Where GitLab, Gitea and Forgejo, gitolite and a web server say who is pushing.
+const PUSHER: [&[&str]; 4] = [
+    &["GL_USERNAME"],
+    &["GITEA_PUSHER_NAME", "GITEA_PUSHER_EMAIL"],
+    &["GL_USER"],
+    &["REMOTE_USER"],
+];
 
 pub fn pre_receive(_args: &[OsString]) -> Result<Verdict> {
-    let updates = hook::input()?.lines().map(parse).collect::<Result<Vec<_>>>()?;
-    let person = PUSHER
-        .iter()
-        .filter_map(|name| env::var(name))
-        .fold(Person::default(), |person, id| person.also(&id));
-    Ok(push::judge(&Repo::open()?, &Site::Here, &updates, &Pusher::Person(person))?.0)
+    // Gitea's dispatcher turns no input into one empty line.
+    let input = hook::input()?;
+    let updates = input.lines().filter(|line| !line.is_empty()).map(parse);
+    let updates = updates.collect::<Result<Vec<_>>>()?;
+    let on_gitlab_page = env::var("GL_PROTOCOL").is_some_and(|protocol| protocol == "web");
+    let pusher = match on_gitlab_page || is_set("GITEA_PR_ID") {
+        true => Pusher::Forge(person()),
+        false => Pusher::Person(person()),
+    };
+    let (verdict, _) = push::judge(&Repo::open()?, &Site::Here, &updates, &pusher)?;
+    if on_gitlab_page && !verdict.ok() {
+        // GitLab's pages show only the lines that are marked so.
+        let text = report::verdict_text(&verdict);
+        report::out(text.lines().map(|line| format!("GL-HOOK-ERR: {line}\n")).collect::<String>());
+    }
+    Ok(verdict)
+}
+
+fn person() -> Person {
+    // Gitea names the repository's owner for a deploy key, which anyone may hold.
+    if is_set("GITEA_DEPLOY_KEY_ID") {
+        return Person::default();
+    }
+    let ids = |names: &[&str]| names.iter().filter_map(|name| env::var(name)).collect::<Vec<_>>();
+    let known = PUSHER.into_iter().map(ids).find(|ids| !ids.is_empty()).unwrap_or_default();
+    known.iter().fold(Person::default(), |person, id| person.also(id))
+}
+
+/// Gitea gives 0 for an id that it does not have.
+fn is_set(id: &str) -> bool {
+    env::var(id).is_some_and(|value| value != "0")
 }
 
 /// `old-id new-id ref`.

@@ -8,6 +8,11 @@ use crate::policy::Policy;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Site {
     Remote(String),
+    /// A remote whose default branch a CI system names.
+    Hosted {
+        remote: String,
+        default: String,
+    },
     Here,
 }
 
@@ -26,9 +31,16 @@ impl Site {
         Ok(repo.remotes()?.into_iter().next().map_or(Self::Here, Self::Remote))
     }
 
+    pub fn with_default(self, default: Option<String>) -> Self {
+        match (self, default) {
+            (Self::Remote(remote), Some(default)) => Self::Hosted { remote, default },
+            (site, _) => site,
+        }
+    }
+
     pub fn prefix(&self) -> String {
         match self {
-            Self::Remote(name) => format!("refs/remotes/{name}/"),
+            Self::Remote(remote) | Self::Hosted { remote, .. } => format!("refs/remotes/{remote}/"),
             Self::Here => "refs/heads/".into(),
         }
     }
@@ -41,6 +53,7 @@ impl Site {
     /// `hint` is a policy whose `trunks` are tried where the site names no default itself.
     pub fn default_branch(&self, repo: &Repo, hint: Option<&Policy>) -> Result<Option<Branch>> {
         let link = match self {
+            Self::Hosted { default, .. } => return self.branch(repo, default),
             Self::Remote(_) => repo.link_target(&(self.prefix() + "HEAD")),
             Self::Here => repo.link_target("HEAD").filter(|_| repo.is_bare()),
         };

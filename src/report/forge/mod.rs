@@ -1,1 +1,110 @@
-//! Reports for CI systems.
+//! Verdicts for CI systems. Any of them may end up in a runner's log, so each is made inert.
+
+pub mod github;
+mod junit;
+mod sarif;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+pub use self::junit::junit;
+pub use self::sarif::sarif;
+use super::json::entries;
+use crate::model::text::printable;
+use crate::model::{Finding, Verdict};
+use crate::policy;
+
+/// Plain text in which GitHub's runner finds no command.
+pub fn inert(text: &str) -> String {
+    defuse(text, |c| format!("\\{c}"))
+}
+
+/// The runner obeys a line that starts with `::`, or has `##[` anywhere. It compares by culture,
+/// under which some characters beyond ASCII count for nothing.
+fn defuse(text: &str, escape: fn(char) -> String) -> String {
+    let mut out = String::with_capacity(text.len());
+    let (mut hashes, mut colons, mut at_start) = (0, 0, true);
+    for c in text.chars() {
+        match c {
+            '[' if hashes >= 2 => out.push_str(&escape(c)),
+            ':' if at_start && colons == 1 => out.push_str(&escape(c)),
+            _ => out.push(c),
+        }
+        if matches!(c, '\n' | '\r') {
+            (hashes, colons, at_start) = (0, 0, true);
+        } else if c.is_ascii() && !c.is_control() {
+            hashes = if c == '#' { hashes + 1 } else { 0 };
+            colons += usize::from(c == ':');
+            at_start &= c == ':' || (c == ' ' && colons == 0);
+        }
+    }
+    out
+}
+
+pub fn json_text(value: &Value) -> String {
+    inert_json(&format!("{value:#}\n"))
+}
+
+fn inert_json(json: &str) -> String {
+    defuse(json, |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+/// Writes a finding at a time: those of a long history would not fit in memory as one value.
+pub fn json(verdict: &Verdict, mut write: impl FnMut(String)) {
+    let mut out = format!("{{\n  \"ok\": {},\n  \"findings\": [", verdict.ok());
+    let mut separator = "";
+    for entry in verdict.findings.iter().flat_map(entries) {
+        out += &format!("{separator}\n    {}", inert_json(&entry.to_string()));
+        separator = ",";
+        if out.len() > 1 << 16 {
+            write(std::mem::take(&mut out));
+        }
+    }
+    write(out + if separator.is_empty() { "]\n}\n" } else { "\n  ]\n}\n" });
+}
+
+/// Findings that break one rule in one way, oldest first.
+fn groups(verdict: &Verdict) -> impl Iterator<Item = Vec<&Finding>> {
+    let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
+    for finding in &verdict.findings {
+        groups.entry((finding.rule, &finding.message)).or_default().push(finding);
+    }
+    groups.into_values()
+}
+
+/// A finding in a few plain lines, for a format that shows its path apart.
+fn explain(finding: &Finding) -> String {
+    let mut lines = vec![printable(&finding.message)];
+    lines.extend(finding.commit.map(|commit| format!("in: {}", commit.short())));
+    lines.extend(finding.origin.as_ref().map(|origin| {
+        format!("rule: {}, {}:{}", printable(&origin.what), policy::FILE, origin.line)
+    }));
+    lines.push(format!("fix: {}", printable(&finding.fix.advice)));
+    lines.extend(finding.fix.commands.iter().cloned());
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_a_runner_would_obey_is_changed() {
+        assert_eq!(inert("  ::error::x\na ##[group]b"), "  :\\:error::x\na ##\\[group]b");
+        assert_eq!(
+            inert("\u{a0}:\u{200b}:a::\n#\u{ad}#[x]"),
+            "\u{a0}:\u{200b}\\:a::\n#\u{ad}#\\[x]"
+        );
+        for plain in ["std::fs #[test] ## [a]", "  | ::error::x", ": :a"] {
+            assert_eq!(inert(plain), plain);
+        }
+        assert_eq!(inert(&inert("::a ###[b]")), inert("::a ###[b]"));
+    }
+
+    #[test]
+    fn inert_json_means_the_same() {
+        let value = serde_json::json!({ "a": ["##[error]", "\n::error::x", "##"], "##": [] });
+        assert!(!json_text(&value).contains("##["));
+        assert_eq!(serde_json::from_str::<Value>(&json_text(&value)).unwrap(), value);
+    }
+}

@@ -1,10 +1,20 @@
 //! `hooks ci`: the verdicts and checks of a push, replayed on a range.
 
-use super::{Range, Site, policy_source, push};
+mod event;
+mod plan;
+
+pub use event::on_github;
+pub use plan::job;
+
+use super::{Range, policy_source, push};
 use crate::checks;
 use crate::git::{self, Repo};
-use crate::model::shell::quote;
+use crate::judge::Outcome;
 use crate::model::{Error, Fix, ObjectId, Result, Verdict};
+use crate::policy::Policy;
+
+/// GitLab's limit on a matrix; GitHub's is higher.
+const MOST_JOBS: usize = 200;
 
 /// The range as the user gave it.
 #[derive(Default)]
@@ -14,74 +24,64 @@ pub struct Asked {
     pub branch: Option<String>,
 }
 
-pub fn range(repo: &Repo, asked: &Asked) -> Result<Range> {
-    let site = Site::usual(repo)?;
-    let tip = commit(repo, asked.head.as_deref().unwrap_or("HEAD"))?;
-    if let Some(base) = &asked.base {
-        let named = [&site, &Site::Here].into_iter().find_map(|site| {
-            let name = if let Site::Remote(remote) = site {
-                base.strip_prefix(&format!("{remote}/"))?
-            } else {
-                base
-            };
-            site.branch(repo, name).ok()?.map(|branch| branch.name).filter(|name| name != "HEAD")
-        });
-        let range = Range::exact(repo, &site, commit(repo, base)?, tip)?;
-        return Ok(Range { branch: asked.branch.clone().or(named), ..range });
+pub struct Job {
+    /// The commits to judge.
+    range: Range,
+    /// The checks see this tip, and what it changes.
+    checked: Range,
+    is_privileged: bool,
+    /// What a pass does not vouch for.
+    pub notice: Option<String>,
+}
+
+impl Job {
+    fn of(range: Range) -> Self {
+        Self { checked: range.clone(), range, is_privileged: false, notice: None }
     }
-    let own = policy_source::in_commit(repo, tip, || false).ok().flatten();
-    for site in [&site, &Site::Here] {
-        let target = match &asked.branch {
-            Some(name) => site.branch(repo, name)?,
-            None => site.default_branch(repo, own.as_ref().map(|own| &*own.policy))?,
-        };
-        match target {
-            // A branch cannot be the base of its own commits: with no remote, all are judged.
-            Some(target) if *site == Site::Here && target.tip == tip => {
-                return Ok(Range {
-                    branch: Some(target.name),
-                    ..Range::trusting(repo, None, tip)?
-                });
-            }
-            Some(target) => return Range::proposed(repo, site, &target.name, target.tip, tip),
-            None => {}
+
+    fn judge(&self, repo: &Repo) -> Result<(Outcome, usize)> {
+        let (outcome, added) = self.range.judge(repo)?;
+        let had_policy = outcome.policy.is_some() || self.range.policy.is_some();
+        if !had_policy && outcome.verdict.findings.is_empty() {
+            return Err(policy_source::none());
         }
+        Ok((outcome, added))
     }
-    let remote = if let Site::Remote(name) = &site { name.as_str() } else { "origin" };
-    let refspec = quote(format!("+refs/heads/*:refs/remotes/{remote}/*"));
-    let deepen = if repo.is_shallow() { " --unshallow" } else { "" };
-    let what = asked
-        .branch
-        .as_ref()
-        .map_or("the default branch".into(), |name| format!("the branch {name}"));
-    Err(Error::new(format!("this clone does not have {what}, which is the base")).fix(
-        Fix::new("fetch it, or name a base with --base")
-            .run(format!("git fetch{deepen} {} {refspec}", quote(remote))),
-    ))
+
+    /// The verdict, and how many commits it covers. With no options, the checks are left out.
+    pub fn run(&self, repo: &Repo, checks: Option<&checks::Options>) -> Result<(Verdict, usize)> {
+        let (Outcome { mut verdict, policy, .. }, added) = self.judge(repo)?;
+        if let Some((policy, options)) = policy.zip(checks) {
+            if self.is_privileged && !policy.checks.is_empty() {
+                let message = "under pull_request_target, checks would run the request's code \
+                    with this repository's secrets";
+                let fix = Fix::new("judge the commits here, and run the checks under pull_request");
+                return Err(Error::new(message).fix(fix.run("hooks ci --no-checks")));
+            }
+            let findings = push::check(repo, &self.checked, &policy, None, options)?;
+            verdict.add(Verdict { findings, warn_only: policy.warns_only() });
+        }
+        Ok((verdict, added))
+    }
+
+    /// The checks of the policy in force, as one value of `--check` for each runner.
+    pub fn matrix(&self, repo: &Repo) -> Result<Vec<String>> {
+        Ok(self.judge(repo)?.0.policy.as_deref().map(matrix).unwrap_or_default())
+    }
+}
+
+/// A check runs on the runner of each check that needs it, which may use what it leaves behind.
+fn matrix(policy: &Policy) -> Vec<String> {
+    let is_needed = |name| policy.checks.values().any(|check| check.needs.contains(name));
+    let last: Vec<&str> =
+        policy.checks.keys().filter(|name| !is_needed(name)).map(|name| name.as_str()).collect();
+    last.chunks(last.len().div_ceil(MOST_JOBS).max(1)).map(|names| names.join(",")).collect()
 }
 
 pub(in crate::stages) fn commit(repo: &Repo, revision: &str) -> Result<ObjectId> {
     repo.resolve(revision)?.ok_or_else(|| match repo.is_shallow() {
-        true => git::too_shallow(),
+        true => git::too_shallow(repo),
         false => Error::new(format!("{revision} is not a commit in this clone"))
-            .fix(Fix::new("check the name, or fetch it").run("git fetch --all")),
+            .fix(Fix::new("check the name, or fetch it").run(repo.fetch_command(None))),
     })
-}
-
-/// The verdict, and how many commits it covers. With no options, the checks are left out.
-pub fn replay(
-    repo: &Repo,
-    range: &Range,
-    checks: Option<&checks::Options>,
-) -> Result<(Verdict, usize)> {
-    let (outcome, added) = range.judge(repo)?;
-    let mut verdict = outcome.verdict;
-    if outcome.policy.is_none() && range.policy.is_none() && verdict.findings.is_empty() {
-        return Err(policy_source::none());
-    }
-    if let Some((policy, options)) = outcome.policy.zip(checks) {
-        let findings = push::check(repo, range, &policy, None, options)?;
-        verdict.add(Verdict { findings, warn_only: policy.warns_only() });
-    }
-    Ok((verdict, added))
 }

@@ -1,0 +1,78 @@
+//! SARIF 2.1.0, for code scanning.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::{explain, json_text};
+use crate::model::{Error, Finding, RepoPath, Verdict};
+use crate::policy;
+
+/// GitHub shows no more of one run.
+const MOST_RESULTS: usize = 5000;
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+pub fn sarif(outcome: Result<&Verdict, &Error>) -> String {
+    let findings = outcome.map_or(&[][..], |verdict| &verdict.findings);
+    let level = if outcome.is_ok_and(|verdict| verdict.warn_only) { "warning" } else { "error" };
+    let mut places = findings.iter().flat_map(|finding| {
+        let paths = finding.paths.iter().map(Some).chain(finding.paths.is_empty().then_some(None));
+        paths.map(move |path| (finding, path))
+    });
+    let shown = places.by_ref().take(MOST_RESULTS);
+    let results: Vec<Value> = shown.map(|(finding, path)| result(finding, path, level)).collect();
+    let notice = match (outcome, places.count()) {
+        (Err(error), _) => Some(("error", error.to_string())),
+        (_, 0) => None,
+        (_, rest) => Some(("warning", format!("{rest} more results: --format json lists all"))),
+    };
+    let notice = notice.map(|(level, text)| json!({ "level": level, "message": message(&text) }));
+    let rules: BTreeSet<_> = findings.iter().map(|finding| finding.rule).collect();
+    let rules: Vec<Value> = rules.iter().map(|rule| json!({ "id": rule.id() })).collect();
+    let driver =
+        json!({ "name": "rolegate", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
+    let mut run = json!({
+        "tool": { "driver": driver },
+        "invocations": [{
+            "executionSuccessful": outcome.is_ok(),
+            "toolExecutionNotifications": notice.as_slice(),
+        }],
+    });
+    // An empty list would say that there is nothing to find, and close the open alerts.
+    if outcome.is_ok() {
+        run["results"] = results.into();
+    }
+    json_text(&json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] }))
+}
+
+/// Code scanning drops a result with no place, so one with no path stands in the policy.
+fn result(finding: &Finding, path: Option<&RepoPath>, level: &str) -> Value {
+    let (uri, line) = match path {
+        Some(path) => (uri(path), 1),
+        None => (policy::FILE.into(), finding.origin.as_ref().map_or(1, |origin| origin.line)),
+    };
+    json!({
+        "ruleId": finding.rule.id(),
+        "level": level,
+        "message": message(&explain(finding)),
+        "locations": [{
+            "physicalLocation": { "artifactLocation": { "uri": uri }, "region": { "startLine": line } },
+        }],
+        "properties": { "commit": finding.commit.map(|id| id.to_string()), "role": finding.role },
+    })
+}
+
+/// In SARIF's plain text, brackets make a link and braces a placeholder.
+fn message(text: &str) -> Value {
+    let text = text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}");
+    json!({ "text": text })
+}
+
+fn uri(path: &RepoPath) -> String {
+    let encode = |&byte: &u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    path.as_bytes().iter().map(encode).collect()
+}
