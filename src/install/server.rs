@@ -8,7 +8,7 @@ use crate::model::shell::quote;
 use crate::model::text::printable;
 use crate::model::{Error, Fix, Result};
 
-const HOOK: &str = "pre-receive";
+const HOOK: &str = shims::SERVER_HOOK;
 const GITLAB: &str = "custom_hooks/pre-receive.d/rolegate";
 const GITEA: &str = "hooks/pre-receive.d/rolegate";
 

@@ -160,10 +160,8 @@ impl<'a> Push<'a> {
             (None, Some(_)) => update.old.is_some(),
             (_, None) => false,
         };
-        let source = update.source.as_deref().and_then(|source| source.strip_prefix("refs/heads/"));
-        let elsewhere = source.filter(|source| Some(*source) != repo.branch().as_deref());
-        let range = Range::pushed(repo, site, branch, old, tip)?;
-        let range = Range { elsewhere: elsewhere.map(str::to_owned), ..range };
+        let elsewhere = elsewhere(repo, update, tip)?;
+        let range = Range { elsewhere, ..Range::pushed(repo, site, branch, old, tip)? };
         Ok(Some(Self { repo, update, pusher, range, has_commits: new.is_some(), forced }))
     }
 
@@ -262,4 +260,13 @@ fn new_commit(repo: &Repo, update: &Update) -> Result<Option<ObjectId>> {
     // An object that cannot be read must not pass for one that is no commit.
     repo.size(new)?;
     Ok(repo.commit_behind(new))
+}
+
+/// The branch, or else the commit, that a fix must check out before it rewrites anything.
+fn elsewhere(repo: &Repo, update: &Update, tip: ObjectId) -> Result<Option<String>> {
+    let Some(source) = &update.source else { return Ok(None) };
+    Ok(match source.strip_prefix("refs/heads/") {
+        Some(branch) => (repo.branch().as_deref() != Some(branch)).then(|| branch.to_owned()),
+        None => (repo.head()? != Some(tip)).then(|| tip.to_string()),
+    })
 }
