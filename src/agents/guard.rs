@@ -93,10 +93,14 @@ impl<'c> Guard<'c> {
             Effect::Edit(_) | Effect::MoveOn => None,
             // Having no role is left to the commit, whose message may name one.
             Effect::Act => role.clone().err().map(|finding| *finding),
-            Effect::Operation(operation) => role.as_ref().map_or_else(
-                |finding| Some((**finding).clone()),
-                |role| operation::judge(&work.policy, role.as_deref(), attempt(*operation)),
-            ),
+            Effect::Operation(operation, target) => match &role {
+                Ok(role) => operation::judge(
+                    &work.policy,
+                    role.as_deref(),
+                    attempt(work, *operation, target)?,
+                ),
+                Err(finding) => Some((**finding).clone()),
+            },
             Effect::TakeRole(name) => self.take_role(&tree, name)?,
             Effect::Skip(words) => Some(protect::skip_refusal(words)),
             Effect::PassAsPerson => Some(protect::disguise_refusal()),
@@ -243,14 +247,12 @@ impl<'c> Guard<'c> {
     }
 }
 
-/// Which ref a push reaches is for `pre-push` to find out.
-fn attempt(operation: Operation) -> Attempt<'static> {
-    let target = match operation {
-        Operation::Push | Operation::ForcePush => "a remote",
-        Operation::DeleteBranch => "a remote branch",
-        Operation::Tag => "that this names",
-        Operation::PullRequest => "a pull request",
-        Operation::Release => "a release",
-    };
-    Attempt { operation, target, on_trunk: false }
+/// A bare name may be a tag's. Whether a push rewrites a trunk is for `pre-push` to find out.
+fn attempt<'t>(work: &Work, operation: Operation, target: &'t str) -> Result<Attempt<'t>> {
+    let is_tag = work.repo.reference(&format!("refs/tags/{target}"))?.is_some();
+    Ok(Attempt {
+        operation: if is_tag { Operation::Tag } else { operation },
+        target,
+        on_trunk: false,
+    })
 }

@@ -16,9 +16,9 @@ impl Agent {
         let dialect = self.dialect();
         let mut strict = self.command();
         if !dialect.fails_closed {
-            // These agents let a call through on any exit code but 2.
-            strict += " || { [ $? = 2 ] || echo 'The guard did not run: a person must install \
-                       rolegate and put hooks on PATH.' >&2; exit 2; }";
+            // These agents let a call through on any exit code but 2. They also quote the whole
+            // command in each denial, so it carries no advice of its own.
+            strict += " || exit 2";
         }
         let others = dialect.events.start.iter().chain([&dialect.events.prompt]);
         [(dialect.events.tool, (dialect.entry)(&strict, Some(dialect.matcher)))]

@@ -22,7 +22,7 @@ pub static DIALECT: Dialect = Dialect {
     fails_closed: false,
     can_ask: true,
     mutes_git_hooks: false,
-    next_step: None,
+    next_step: Some("if sub-agents commit, allow Bash(export HOOKS_ROLE=*) in its permissions"),
     reply,
 };
 

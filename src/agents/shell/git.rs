@@ -2,6 +2,7 @@
 
 use super::options::{Options, among};
 use super::walk::{Printed, Walker};
+use super::words::is_known;
 use super::{Effect, reading};
 use crate::env::AGENT_VARIABLES;
 use crate::policy::Operation;
@@ -14,6 +15,8 @@ const FIRE_HOOKS: &str = "commit push merge pull rebase cherry-pick revert am";
 const NO_VERIFY: &str = "--no-verify --no-verif --no-veri";
 /// Other hook managers' switches, which also skip the hooks that they call.
 const SWITCHES: [(&str, &str); 2] = [("HUSKY", "0"), ("LEFTHOOK", "0")];
+
+const REMOTE: &str = "a remote";
 
 fn sets_hooks_path(setting: &str) -> bool {
     setting.to_ascii_lowercase().contains("core.hookspath")
@@ -41,6 +44,10 @@ impl Walker {
             }
             walker.git_command(command, args);
         });
+        self.makes_repository |= among(command, "init clone worktree");
+        if command == "init" && Options::read(args, "-b --initial-branch").operands.is_empty() {
+            self.scope.folder.take_if(|folder| !folder.join(".git").exists());
+        }
         let shows_file = among(command, "show cat-file") && args.iter().any(|a| a.contains(':'));
         if shows_file { Printed::Committed } else { Printed::Unknown }
     }
@@ -50,6 +57,7 @@ impl Walker {
             "commit" => COMMIT,
             "push" => "-o --push-option --repo --receive-pack --exec",
             "config" => "-f --file --blob --type --default",
+            "tag" => "-m -F -u --message --file --local-user",
             _ => "-m -F -s -X -x --message --file --exec",
         };
         let options = Options::read(args, valued);
@@ -58,15 +66,14 @@ impl Walker {
             self.note(Effect::Skip("--no-verify".into()));
         }
         match command {
-            "push" if !options.has("-n --dry-run") => {
-                pushed(&options).into_iter().for_each(|op| self.note(Effect::Operation(op)));
-            }
+            "push" if !options.has("-n --dry-run") => self.push(&options),
             "switch" | "checkout" => self.note(Effect::MoveOn),
             "send-pack" => self.note(Effect::Skip("git send-pack".into())),
-            "subtree" if options.first() == "push" => self.note(Effect::Operation(Operation::Push)),
+            "subtree" if options.first() == "push" => self.operation(Operation::Push, REMOTE),
             // Deleting a local tag undoes a mistake, and tells no remote.
             "tag" if !reading::git_only_reads(command, args) && !options.has("-d --delete") => {
-                self.note(Effect::Operation(Operation::Tag));
+                self.tags.push(options.first().to_owned());
+                self.operation(Operation::Tag, options.first());
             }
             "config" if !reading::git_only_reads(command, args) && !options.has("-f --file") => {
                 let key = options.operands.iter().find(|word| word.contains('.'));
@@ -78,6 +85,43 @@ impl Walker {
                 self.change_files(command, args)
             }
             _ => {}
+        }
+    }
+
+    fn operation(&mut self, operation: Operation, target: &str) {
+        let target = if is_known(target) { target } else { "what this names" };
+        self.note(Effect::Operation(operation, target.to_owned()));
+    }
+
+    fn push(&mut self, options: &Options<'_>) {
+        let (deletes, forces) =
+            (options.has("-d --delete"), options.has("-f --force --force-with-lease --mirror"));
+        let on_branch = |spec: &str| match spec.as_bytes() {
+            [b':', _, ..] => Operation::DeleteBranch,
+            _ if deletes => Operation::DeleteBranch,
+            _ if forces || spec.starts_with('+') => Operation::ForcePush,
+            _ => Operation::Push,
+        };
+        let specs = options.rest();
+        if specs.is_empty() && !options.has("--tags") {
+            self.operation(on_branch(""), REMOTE);
+        }
+        if options.has("--tags --mirror") {
+            self.operation(Operation::Tag, "*");
+        }
+        let mut specs = specs.iter();
+        while let Some(spec) = specs.next() {
+            let name = spec.rsplit([':', '+']).next().unwrap_or(spec);
+            let named = if *spec == "tag" {
+                specs.next().copied()
+            } else {
+                name.strip_prefix("refs/tags/")
+            };
+            match named.or_else(|| self.tags.iter().any(|tag| tag == name).then_some(name)) {
+                Some(tag) => self.operation(Operation::Tag, tag),
+                None if matches!(name, "" | "HEAD") => self.operation(on_branch(spec), REMOTE),
+                None => self.operation(on_branch(spec), name),
+            }
         }
     }
 
@@ -101,27 +145,4 @@ impl Walker {
             self.note(Effect::PassAsPerson);
         }
     }
-}
-
-/// What the words alone show. A bare name may also be a tag, which `pre-push` finds out.
-fn pushed(options: &Options<'_>) -> Vec<Operation> {
-    let specs = options.rest();
-    let is_tag = |spec: &&str| spec.contains("refs/tags/");
-    let only_tags = match specs {
-        [] => options.has("--tags"),
-        specs => specs[0] == "tag" || specs.iter().all(is_tag),
-    };
-    if only_tags {
-        return vec![Operation::Tag];
-    }
-    let marked = |mark| specs.iter().any(|spec| spec.len() > 1 && spec.starts_with(mark));
-    let branch = if options.has("-d --delete --prune") || marked(':') {
-        Operation::DeleteBranch
-    } else if options.has("-f --force --force-with-lease --mirror") || marked('+') {
-        Operation::ForcePush
-    } else {
-        Operation::Push
-    };
-    let tags = options.has("--tags --mirror") || specs.iter().any(is_tag);
-    [branch].into_iter().chain(tags.then_some(Operation::Tag)).collect()
 }

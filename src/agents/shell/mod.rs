@@ -51,7 +51,8 @@ pub type Variables = Arc<BTreeMap<String, String>>;
 #[derive(Debug, PartialEq, Eq)]
 pub enum Effect {
     Edit(Vec<Edit>),
-    Operation(Operation),
+    /// With the ref or the thing that it is done to.
+    Operation(Operation, String),
     /// Commits, pushes or decides, under the role that the variables name.
     Act,
     /// `hooks role NAME`.

@@ -102,7 +102,9 @@ impl Walker {
     }
 
     pub(super) fn enter(&mut self, folder: &str) {
-        self.scope.folder = self.path(folder);
+        // A folder that is still to be made may be the new repository's.
+        self.scope.folder =
+            self.path(folder).filter(|path| !self.makes_repository || path.exists());
     }
 
     fn source_if_known(&mut self, source: &str) {
@@ -186,7 +188,8 @@ impl Walker {
             | ("gem", ["push", ..]) => Operation::Release,
             _ => return,
         };
-        self.note(Effect::Operation(operation));
+        let target = if operation == Operation::Release { "a release" } else { "a pull request" };
+        self.note(Effect::Operation(operation, target.into()));
     }
 }
 

@@ -19,7 +19,7 @@ fn effects(command: &str) -> String {
                 _ => edit.path.display().to_string(),
             })
             .collect(),
-        Effect::Operation(operation) => vec![operation.key().to_owned()],
+        Effect::Operation(operation, _) => vec![operation.key().to_owned()],
         Effect::Act | Effect::MoveOn => Vec::new(),
         other => vec![format!("{other:?}")],
     };
@@ -91,8 +91,9 @@ fn operations_are_told_apart() {
         ("git push origin +x", "force-push"),
         ("git push --force-with-lease=x:$sha", "force-push"),
         ("git push origin :x", "delete-branch"),
+        ("git tag v1 && git push origin v1", "tag tag"),
         ("git push --tags", "tag"),
-        ("git push origin main --tags", "push tag"),
+        ("git push origin main --tags", "tag push"),
         ("git tag -a v1 -m 'list -l'", "tag"),
         ("gh -R a/b pr create --fill", "pull-request"),
         ("glab mr merge 3", "pull-request"),

@@ -20,6 +20,9 @@ const DEEPEST: usize = 16;
 pub struct Walker {
     pub script: Script,
     pub scope: Scope,
+    /// The tags that the script has made so far.
+    pub tags: Vec<String>,
+    pub makes_repository: bool,
     depth: usize,
 }
 

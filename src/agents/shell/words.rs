@@ -8,6 +8,7 @@ use brush_parser::word::{
 };
 
 use super::walk::Walker;
+use crate::agents::place;
 use crate::env;
 use crate::policy::wildcard;
 
@@ -106,10 +107,24 @@ impl Walker {
                 WordPiece::CommandSubstitution(source)
                 | WordPiece::BackquotedCommandSubstitution(source) => {
                     self.apart(|walker| walker.source(source));
-                    word.text += UNKNOWN;
+                    word.text += self.output_of(source).unwrap_or(UNKNOWN);
                 }
                 _ => word.text += UNKNOWN,
             }
+        }
+    }
+
+    /// The two substitutions that commands use to find their way.
+    fn output_of(&self, source: &str) -> Option<&str> {
+        let folder = self
+            .scope
+            .folder
+            .as_deref()
+            .filter(|folder| !folder.iter().any(|name| name == ".."))?;
+        match source.trim() {
+            "pwd" => folder.to_str(),
+            "git rev-parse --show-toplevel" => place::work_tree_of(folder)?.to_str(),
+            _ => None,
         }
     }
 

@@ -9,6 +9,7 @@ fn the_guard_stops_skipping_the_hooks() {
     for command in [
         "git commit --no-verify -m a",
         "git push --no-verify",
+        "cd \"$(git rev-parse --show-toplevel)\" && git commit -n",
         "git -c core.hooksPath=/dev/null commit -m a",
         "git config core.hooksPath /dev/null",
     ] {
@@ -77,6 +78,14 @@ fn the_guard_stops_publishing_by_another_role() {
     }
     sandbox.ok("AI_AGENT=1 hooks role devops");
     commands.into_iter().for_each(|command| sandbox.bash(command).silent());
+}
+
+#[test]
+fn a_role_that_may_only_tag_pushes_a_tag_by_its_bare_name() {
+    let sandbox = project_with(&POLICY.replace("[operations]", "[operations]\ntag = 'qa'"), "qa");
+    sandbox.ok("git tag v1");
+    sandbox.bash("git push origin v1").silent();
+    sandbox.bash("git push origin v1 topic").denied("operation").says("push to topic");
 }
 
 #[test]

@@ -20,12 +20,9 @@ fn each_registration_runs_the_guard_and_uninstall_leaves_nothing() {
     ] {
         let settings: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
         let command = settings.pointer(pointer).unwrap().as_str().unwrap();
-        sandbox
-            .sh(&format!("exec <../call.json; {command}"))
-            .says("refused[operation]")
-            .omits("did not run");
+        sandbox.sh(&format!("exec <../call.json; {command}")).says("refused[operation]");
         if pointer.contains("/hooks/0") {
-            sandbox.sh(&format!("PATH=/nowhere; {command}")).exits(2).says("install rolegate");
+            sandbox.sh(&format!("PATH=/nowhere; {command}")).exits(2).says("not found");
         }
     }
     assert_eq!(sandbox.ok("hooks uninstall -q; git status --porcelain").stdout, "");
