@@ -1,18 +1,18 @@
-use std::io::{BufRead, IsTerminal};
-
 use serde_json::json;
 
 use super::{Format, Output};
 use crate::judge::remedy;
+use crate::model::shell::quote;
 use crate::model::text::printable;
-use crate::model::{Context, Error, Fix, Result, Verdict};
+use crate::model::{Error, Fix, Result, Verdict};
 use crate::stages::Work;
 use crate::stages::decide::{self, Decision, Prepared};
 use crate::{env, report};
 
 /// Approve an artifact and commit that file alone, or list what awaits a decision
 ///
-/// On an artifact that is approved already, this reaffirms it.
+/// On an artifact that is approved already, this reaffirms it. A role with keys signs the
+/// decision, and that signature survives a rebase.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  hooks approve\n  hooks approve plan --task 7\n  hooks approve qa --task 1.2 --state CONCERNS --yes"
@@ -36,6 +36,9 @@ pub struct Flags {
     /// Why; it goes into the commit's message
     #[arg(long, value_name = "TEXT", requires = "kind")]
     reason: Option<String>,
+    /// The SSH key to sign with [default: the role's, from git's settings, ~/.ssh or the agent]
+    #[arg(long, value_name = "FILE", requires = "kind")]
+    key: Option<String>,
     /// Decide without being asked
     #[arg(long, short)]
     yes: bool,
@@ -50,23 +53,17 @@ pub fn run(args: Args, output: &Output) -> Result<u8> {
 pub fn decide(flags: Flags, approve: bool, output: &Output) -> Result<u8> {
     output.use_format(flags.format);
     let work = Work::open()?;
-    let Some(kind) = flags.kind else { return list(&work, output) };
-    let decision =
-        Decision { kind, task: flags.task, approve, state: flags.state, reason: flags.reason };
+    let Flags { kind, task, state, reason, key, yes, .. } = flags;
+    let Some(kind) = kind else { return list(&work, output) };
+    let decision = Decision { kind, task, approve, state, reason, key };
     let prepared = match decision.prepare(&work)? {
         Ok(prepared) => prepared,
         Err(findings) => return Ok(output.verdict(&Verdict::refusing(findings), "")),
     };
-    if !flags.yes && !std::io::stdin().is_terminal() {
-        let command = remedy::decide(if approve { "approve" } else { "reject" }, &prepared.subject);
-        return Err(Error::new("there is no terminal to ask on")
-            .fix(Fix::new("read the artifact, then confirm").run(command + " --yes")));
-    }
-    if !(flags.yes && output.quiet) {
+    if !(yes && output.quiet) {
         show(&prepared);
     }
-    if !flags.yes && !confirmed(&prepared)? {
-        output.note("nothing was changed");
+    if !yes && !confirmed(&prepared.summary, &decision.command(&prepared.subject), output)? {
         return Ok(1);
     }
     prepared.commit(&work)?;
@@ -83,11 +80,19 @@ fn show(prepared: &Prepared) {
     }
 }
 
-fn confirmed(prepared: &Prepared) -> Result<bool> {
-    report::err(format!("{}? [y/N] ", prepared.summary));
-    let mut answer = String::new();
-    std::io::stdin().lock().read_line(&mut answer).context(|| "cannot read the answer")?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+/// `command` is the one that is running, to be run again with `--yes` where nobody can be asked.
+pub(super) fn confirmed(question: &str, command: &str, output: &Output) -> Result<bool> {
+    if !decide::can_ask() {
+        let role = env::var(env::ROLE).map(|role| format!("{}={} ", env::ROLE, quote(role)));
+        let command = format!("{}{command} --yes", role.unwrap_or_default());
+        return Err(Error::new("there is no terminal to ask on")
+            .fix(Fix::new("read the above, then confirm").run(command)));
+    }
+    let agreed = decide::confirm(&printable(question))?;
+    if !agreed {
+        output.note("nothing was changed");
+    }
+    Ok(agreed)
 }
 
 fn list(work: &Work, output: &Output) -> Result<u8> {

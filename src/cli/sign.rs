@@ -1,10 +1,69 @@
-use super::{Format, Output};
-use crate::model::{Error, Result};
+use super::{Output, approve};
+use crate::judge::Commit;
+use crate::model::shell::quote;
+use crate::model::text::{count, printable};
+use crate::model::{Error, Fix, Result, Verdict};
+use crate::stages::sign::Signing;
+use crate::stages::{Work, decide};
+use crate::{env, report};
 
+/// Sign your role's commits that were made without `git commit -S`
+///
+/// It lists them, asks, and signs only those. They and the commits after them get new ids; the
+/// work tree and the index stay as they are.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:\n  hooks sign\n  hooks sign HEAD~2 --key ~/.ssh/id_ed25519")]
+pub struct Args {
+    /// The last commit to sign [default: HEAD]. With no terminal, naming it confirms
+    commit: Option<String>,
+    /// The SSH key to sign with [default: the role's, from git's settings, ~/.ssh or the agent]
+    #[arg(long, value_name = "FILE")]
+    key: Option<String>,
+    /// Sign without being asked
+    #[arg(long, short)]
+    yes: bool,
+}
 
-pub fn run(_args: Args, output: &Output) -> Result<u8> {
-    output.use_format(Format::Text);
-    Err(Error::new("this build has no `hooks sign`"))
+pub fn run(args: Args, output: &Output) -> Result<u8> {
+    let work = Work::open()?;
+    let name = match work.acting(env::inside_agent())? {
+        Ok(name) => name.filter(|name| !work.policy.roles[name.as_str()].keys.is_empty()),
+        Err(finding) => return Ok(output.verdict(&Verdict::refusing(vec![*finding]), "")),
+    };
+    let name = name.ok_or_else(|| {
+        Error::new("only a role with keys signs its commits")
+            .fix(Fix::new(format!("name yours in {}", env::ROLE)))
+    })?;
+    let signing = Signing::find(&work, &name, args.commit.as_deref())?;
+    if signing.unsigned.is_empty() {
+        output.note(format!("no commit by {name} lacks a signature"));
+        return Ok(0);
+    }
+    let key =
+        work.repo.signing_key(&name, &work.policy.roles[name.as_str()], args.key.as_deref())?;
+    let agreed = args.yes || args.commit.is_some() && !decide::can_ask();
+    if !(agreed && output.quiet) {
+        signing.unsigned.iter().for_each(show);
+    }
+    let commits = count(signing.unsigned.len(), "commit");
+    let flag = args.key.map(|key| format!(" --key={}", quote(key))).unwrap_or_default();
+    let (question, command) = (format!("sign {commits} as {name}"), format!("hooks sign{flag}"));
+    if !agreed && !approve::confirmed(&question, &command, output)? {
+        return Ok(1);
+    }
+    let lost = signing.apply(&key)?;
+    output.note(format!("signed {commits}"));
+    if lost > 0 {
+        output.note(format!("{} after them lost another key's signature", count(lost, "commit")));
+    }
+    Ok(0)
+}
+
+/// Every path is shown: an agent can write any role in a trailer, and hope to have it signed.
+fn show(commit: &Commit) {
+    let id = commit.id.map(|id| id.short()).unwrap_or_default();
+    let subject = printable(commit.text().lines().next().unwrap_or_default());
+    let paths: String =
+        commit.changes.iter().map(|change| format!("    {}\n", change.path)).collect();
+    report::err(format!("{id} {subject}\n{paths}"));
 }

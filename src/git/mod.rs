@@ -21,6 +21,7 @@ mod worktree;
 pub use command::Git;
 pub use history::{Link, too_shallow};
 pub use repo::Repo;
+pub use signing::SigningKey;
 pub use stamp::Stamp;
 pub use state::State;
 pub use worktree::Uncommitted;

@@ -1,11 +1,14 @@
 //! Trees, blobs and commits, for the judge.
 
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+
 use git2::{ErrorCode, Oid, TreeEntry};
 
-use super::Repo;
 use super::repo::{id, oid};
+use super::{Repo, too_shallow};
 use crate::judge::{Commit, Objects};
-use crate::model::{Context, Entry, Mode, ObjectId, Result};
+use crate::model::{Context, Entry, Mode, ObjectId, RepoPath, Result};
 
 impl Repo {
     /// A partial clone fetches on demand, which git does and libgit2 does not.
@@ -33,6 +36,15 @@ impl Repo {
 
 fn entry(found: &TreeEntry<'_>) -> Option<Entry> {
     Some(Entry { mode: Mode::from_bits(found.filemode() as u32)?, id: id(found.id()) })
+}
+
+/// In a plain pathspec `*` also crosses folders.
+fn pathspec((folder, text): &(RepoPath, &str)) -> OsString {
+    let escape = |&byte: &u8| b"*?[\\".contains(&byte).then_some(b'\\').into_iter().chain([byte]);
+    let literal = |bytes: &[u8]| bytes.iter().flat_map(escape).collect::<Vec<u8>>();
+    let (folder, text) = (literal(folder.as_bytes()), literal(text.as_bytes()));
+    let within: &[u8] = if folder.is_empty() { b"*" } else { b"/*" };
+    OsString::from_vec([b":(top)", &folder[..], within, &text, b"*"].concat())
 }
 
 impl Objects for Repo {
@@ -66,6 +78,25 @@ impl Objects for Repo {
             author: text(found.author().email_bytes()),
             ..Commit::default()
         })
+    }
+
+    fn raw_commit(&self, commit: ObjectId) -> Result<Vec<u8>> {
+        self.find(commit, |oid| Ok(self.inner.odb()?.read(oid)?.data().to_vec()))
+    }
+
+    fn touching(&self, tips: &[ObjectId], places: &[(RepoPath, &str)]) -> Result<Vec<ObjectId>> {
+        if self.is_shallow() {
+            return Err(too_shallow());
+        }
+        let listing = self
+            .walker(&["--no-literal-pathspecs", "rev-list", "--full-history"])
+            .env("GIT_GLOB_PATHSPECS", "0")
+            .env("GIT_NOGLOB_PATHSPECS", "0")
+            .args(tips.iter().map(ObjectId::to_string))
+            .args(["--"])
+            .args(places.iter().map(pathspec))
+            .output()?;
+        Ok(listing.split(|&byte| byte == b'\n').filter_map(ObjectId::from_hex).collect())
     }
 
     fn tree_of(&self, commit: ObjectId) -> Result<ObjectId> {

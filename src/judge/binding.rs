@@ -3,7 +3,7 @@
 use super::case::{Approval, Case};
 use super::{remedy, trailers};
 use crate::model::text::either;
-use crate::model::{Awaited, Finding, Fix, Result, Rule};
+use crate::model::{Awaited, Finding, Fix, RepoPath, Result, Rule};
 
 pub(super) fn judge(case: &mut Case<'_>) -> Result<()> {
     let claimed: Vec<(Awaited, &str)> = case.trailers.bindings(trailers::APPROVAL).collect();
@@ -27,6 +27,22 @@ pub(super) fn judge(case: &mut Case<'_>) -> Result<()> {
 
 pub(super) fn void(case: &mut Case<'_>, approval: Approval, why: &str) {
     let Approval { subject, path, .. } = approval;
+    let message = format!("the approval of {subject} is void: {why}");
+    await_approval(case, Rule::Approval, subject, message, vec![path]);
+}
+
+/// Refuses until the artifact is approved again. One reason for that is enough.
+pub(super) fn await_approval(
+    case: &mut Case<'_>,
+    rule: Rule,
+    subject: Awaited,
+    message: String,
+    paths: Vec<RepoPath>,
+) {
+    if case.ruling.curable.iter().any(|(known, finding)| *known == subject && finding.rule != rule)
+    {
+        return;
+    }
     let (name, kind) = case.policy.artifacts.get_key_value(subject.kind.as_str()).expect("a kind");
     let approvers = either(case.policy.or_admins(&kind.approvers));
     let fix = match case.is_recorded() {
@@ -37,12 +53,10 @@ pub(super) fn void(case: &mut Case<'_>, approval: Approval, why: &str) {
             &format!("withdraw the approval, merge, and ask {approvers} to approve the result"),
         ),
     };
-    let finding =
-        Finding::new(Rule::Approval, format!("the approval of {subject} is void: {why}"), fix);
-    let finding = Finding { awaits: Some(subject.clone()), ..finding };
+    let finding = Finding { awaits: Some(subject.clone()), ..Finding::new(rule, message, fix) };
     case.ruling
         .curable
-        .push((subject, finding.paths(vec![path]).origin(case.policy.origin("artifact", name))));
+        .push((subject, finding.paths(paths).origin(case.policy.origin("artifact", name))));
 }
 
 /// An approver's digest of an approved text counts even where the commit leaves the file alone.

@@ -10,6 +10,11 @@ pub trait Objects {
     fn each_entry(&self, tree: ObjectId, visit: &mut dyn FnMut(&[u8], Entry)) -> Result<()>;
     /// A commit without its changes.
     fn commit(&self, commit: ObjectId) -> Result<Commit>;
+    /// A commit's bytes, as git stores them.
+    fn raw_commit(&self, commit: ObjectId) -> Result<Vec<u8>>;
+    /// The commits up to these tips, on every side of a merge, that changed a path in one of
+    /// these places. A place is a folder, and some text that the rest of the path holds.
+    fn touching(&self, tips: &[ObjectId], places: &[(RepoPath, &str)]) -> Result<Vec<ObjectId>>;
     fn tree_of(&self, commit: ObjectId) -> Result<ObjectId>;
     /// The newest commit of a trunk that any of these commits contains.
     fn fork_point(&self, trunk: ObjectId, commits: &[ObjectId]) -> Result<Option<ObjectId>>;

@@ -1,5 +1,7 @@
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
+use ssh_key::PublicKey;
+use ssh_key::public::KeyData;
 
 use super::cite::Cite;
 use super::validate::Problem;
@@ -18,13 +20,56 @@ pub struct Role {
     /// Author emails or forge logins, as globs. None listed means anyone.
     pub members: List<Word>,
     /// SSH public keys, one of which must sign this role's commits.
-    pub keys: List<Word>,
+    pub keys: List<Key>,
     /// Other names for this role.
     pub aliases: List<Word>,
     /// What the guard lets an agent in this role do.
     pub mode: Permission,
     /// Files of rules that an agent in this role is given at start-up.
     pub rules: List<Word>,
+}
+
+/// An SSH public key, as the line in its `.pub` file.
+#[derive(Debug, JsonSchema)]
+#[schemars(with = "String", inline)]
+pub struct Key(PublicKey);
+
+/// Decodes, and does no arithmetic: every hook parses the policy.
+fn parse_key(line: &str) -> Result<Key, &'static str> {
+    let words: Vec<&str> = line.split_whitespace().take(2).collect();
+    let key = PublicKey::from_openssh(&words.join(" ")).map_err(
+        |_| "this is not an SSH public key: give the line in its .pub file, \"ssh-ed25519 AAAA…\"",
+    )?;
+    match key.key_data() {
+        KeyData::Rsa(rsa) => match rsa.n.as_positive_bytes().map_or(0, <[u8]>::len) * 8 {
+            2048..=4096 => Ok(Key(key)),
+            _ => Err("an RSA key must have 2048 to 4096 bits"),
+        },
+        KeyData::Ed25519(_)
+        | KeyData::Ecdsa(_)
+        | KeyData::SkEd25519(_)
+        | KeyData::SkEcdsaSha2NistP256(_) => Ok(Key(key)),
+        _ => Err("a key must be ed25519, ECDSA or RSA, and not a certificate"),
+    }
+}
+
+impl<'de> Deserialize<'de> for Key {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        // Only an error from within a visitor gets the line of the string itself.
+        struct Line;
+        impl de::Visitor<'_> for Line {
+            type Value = Key;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("an SSH public key")
+            }
+
+            fn visit_str<E: de::Error>(self, line: &str) -> Result<Key, E> {
+                parse_key(line).map_err(E::custom)
+            }
+        }
+        input.deserialize_str(Line)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -92,6 +137,14 @@ impl Person {
 }
 
 impl Role {
+    pub fn public_keys(&self) -> impl Iterator<Item = &PublicKey> {
+        self.keys.iter().map(|key| &key.0)
+    }
+
+    pub fn pins(&self, key: &PublicKey) -> bool {
+        self.public_keys().any(|own| own.key_data() == key.key_data())
+    }
+
     pub fn lists(&self, person: &Person) -> bool {
         self.members.iter().any(|member| {
             let member = member.trim_start_matches('@').to_lowercase();

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rolegate::judge::{
     BasePolicy, Commit, Footing, Judge, Ledger, Moment, Objects, Replay, role, trailers,
 };
-use rolegate::model::{Change, Digest, Entry, Finding, Mode, ObjectId, Result};
+use rolegate::model::{Change, Digest, Entry, Error, Finding, Mode, ObjectId, RepoPath, Result};
 use rolegate::policy::Policy;
 
 pub type Files = BTreeMap<String, String>;
@@ -70,6 +70,14 @@ impl Objects for Store {
 
     fn commit(&self, commit: ObjectId) -> Result<Commit> {
         Ok(self.commits.borrow()[&commit].0.clone())
+    }
+
+    fn raw_commit(&self, _commit: ObjectId) -> Result<Vec<u8>> {
+        Err(Error::new("a role with keys needs real git"))
+    }
+
+    fn touching(&self, _tips: &[ObjectId], _places: &[(RepoPath, &str)]) -> Result<Vec<ObjectId>> {
+        Err(Error::new("a role with keys needs real git"))
     }
 
     fn tree_of(&self, commit: ObjectId) -> Result<ObjectId> {
