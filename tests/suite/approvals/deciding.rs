@@ -51,7 +51,7 @@ fn changes_only_the_state_in_each_format() {
     ];
     let sandbox = keyed("");
     let any_ending = edit("hooks.toml", "s/{task}.md/{task}.*/");
-    sandbox.ok(&format!("{any_ending}; {SIGNING} commit -qSm 'chore: formats'"));
+    sandbox.ok(&format!("{any_ending}; {SIGNING} commit -S -qm 'chore: formats'"));
     for (ending, text) in files {
         let path = format!("docs/plans/{ending}1.{ending}");
         sandbox.write(&path, text);

@@ -14,7 +14,7 @@ fn each_kind_of_key_signs_in_each_kind_of_repository() {
         let sandbox = start(sandbox, &policy);
         for n in 0..kinds.len() {
             sandbox.ok(&format!(
-                "put notes; {SIGNING} -c user.signingkey=\"$HOME/.ssh/k{n}\" commit -qSm 'docs: a'
+                "put notes; {SIGNING} -c user.signingkey=\"$HOME/.ssh/k{n}\" commit -S -qm 'docs: a'
                 hooks approve plan --task 7 -yq --key ~/.ssh/k{n}"
             ));
         }
@@ -32,7 +32,7 @@ fn another_key_or_a_moved_signature_is_refused() {
     let sandbox = keyed("");
     new_key(&sandbox, "other", "ed25519");
     sandbox.ok(&format!(
-        "put notes; {SIGNING} -c user.signingkey=\"$HOME/.ssh/other\" commit -qSm 'docs: a'"
+        "put notes; {SIGNING} -c user.signingkey=\"$HOME/.ssh/other\" commit -S -qm 'docs: a'"
     ));
     sandbox.refused("signature", CI).says("another key, SHA256:");
     sandbox.ok(&format!("{SIGNING} commit -qS --amend --no-edit; {CI}"));
@@ -51,7 +51,7 @@ fn another_key_or_a_moved_signature_is_refused() {
 fn one_pasted_command_signs_the_roles_commits_and_no_agents() {
     let sandbox = keyed("");
     sandbox.ok(&format!(
-        "{OWN_WORK}; put tests/a.rs; {}; put notes; {SIGNING} commit -qSm 'docs: signed'
+        "{OWN_WORK}; put tests/a.rs; {}; put notes; {SIGNING} commit -S -qm 'docs: signed'
         git switch -qc side main; put tests/b.rs; {0}; git switch -q work
         git merge -q --no-edit side; {OWN_WORK}; put staged; echo more >>notes",
         commit_as("qa")

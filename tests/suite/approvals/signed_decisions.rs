@@ -27,7 +27,7 @@ fn approved() -> Sandbox {
 fn reviewed() -> Sandbox {
     let sandbox = keyed(REVIEW);
     sandbox.ok(&format!(
-        "put docs/reviews/7.md 'Status: Draft'; {SIGNING} commit -qSm 'docs: review'
+        "put docs/reviews/7.md 'Status: Draft'; {SIGNING} commit -S -qm 'docs: review'
         put tests/a.rs; {}; hooks approve review --task 7 -yq; git tag signed; {CI}",
         commit_as("qa")
     ));
@@ -61,7 +61,7 @@ fn an_approval_without_one_is_refused() {
 fn it_stands_in_for_nothing_but_the_state() {
     let sandbox = keyed("[artifacts.plan.sections]\nNotes = 'qa'\n");
     sandbox.ok(&format!(
-        "put {PLAN} '## Notes'; put docs/plans/8.md 'Status: Draft'; {SIGNING} commit -qSm 'docs: a'
+        "put {PLAN} '## Notes'; put docs/plans/8.md 'Status: Draft'; {SIGNING} commit -S -qm 'docs: a'
         {APPROVE}; git tag signed"
     ));
     let additions = [
@@ -185,7 +185,7 @@ fn only_a_signed_reaffirmation_refreshes_a_verdict() {
 fn an_unsigned_reaffirmation_cures_nothing() {
     let sandbox = keyed("");
     sandbox.ok(&format!(
-        "{}; {SIGNING} -c core.hooksPath=/dev/null commit -qSm 'docs: a' --trailer Role:lead",
+        "{}; {SIGNING} -c core.hooksPath=/dev/null commit -S -qm 'docs: a' --trailer Role:lead",
         edit(PLAN, "s/Draft/Approved/")
     ));
     sandbox.refused("approval", CI);
