@@ -86,7 +86,7 @@ impl Objects for Repo {
 
     fn touching(&self, tips: &[ObjectId], places: &[(RepoPath, &str)]) -> Result<Vec<ObjectId>> {
         if self.is_shallow() {
-            return Err(too_shallow());
+            return Err(too_shallow(self));
         }
         let listing = self
             .walker(&["--no-literal-pathspecs", "rev-list", "--full-history"])
