@@ -61,8 +61,8 @@ fn objection(
     }
     let others: IndexSet<&str> =
         closed.iter().flat_map(|listed| case.policy.or_admins(&listed.by)).collect();
-    let next: IndexSet<&str> =
-        onward().flat_map(|listed| listed.to.iter().map(|to| to.as_str())).collect();
+    let next = onward().flat_map(|listed| listed.to.iter().map(|to| to.as_str()));
+    let next: IndexSet<&str> = next.filter(|to| Some(*to) != from).collect();
     Ok(why.or_else(|| {
         Some(match (others.is_empty(), next.is_empty()) {
             (false, _) => format!("only {} may", either(others)),
