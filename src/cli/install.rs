@@ -2,8 +2,8 @@ use super::Output;
 use crate::agents::Agent;
 use crate::git::Repo;
 use crate::install::init::{self, Source};
-use crate::install::{agents, doctor, shims};
-use crate::model::{Result, text};
+use crate::install::{agents, doctor, server, shims};
+use crate::model::{Error, Fix, Result, text};
 
 /// Install the git hooks, beside any that are there
 ///
@@ -12,11 +12,15 @@ use crate::model::{Result, text};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hooks install
-  hooks install --agent claude --agent codex")]
+  hooks install --agent claude --agent codex
+  hooks -C /srv/git/shop.git install --server")]
 pub struct Args {
     /// Also register the guard, which judges edits before they happen, with this coding agent
     #[arg(long, value_name = "NAME")]
     agent: Vec<Agent>,
+    /// Judge the pushes that this repository receives, instead
+    #[arg(long, conflicts_with = "agent")]
+    server: bool,
     /// Write only the shims: for a shim that finds another one displaced
     #[arg(long, hide = true)]
     repair: bool,
@@ -26,6 +30,14 @@ pub fn run(args: Args, output: &Output) -> Result<u8> {
     let repo = Repo::open()?;
     if args.repair {
         return shims::install(&repo).map(|_| 0);
+    }
+    if args.server {
+        server::install(&repo)?.iter().for_each(|line| output.note(line));
+        return Ok(0);
+    }
+    if repo.is_bare() {
+        return Err(Error::new("a bare repository makes no commits and no pushes")
+            .fix(Fix::new("judge the pushes that it receives").run("hooks install --server")));
     }
     let fresh = init::needs_policy(&repo)?;
     if fresh {

@@ -88,7 +88,9 @@ fn no_replay(root: &Path) -> Option<Symptom> {
     let places = PLACES.split(' ').map(|place| root.join(place));
     let mut candidates = places.flat_map(|place| files::list(&place).into_iter().chain([place]));
     let message = "no CI file runs `hooks ci`, so a clone without the hooks is held to nothing";
-    let fix = Fix::new("add a job that replays each pull request with `hooks ci`");
+    let forge = if root.join(".gitlab-ci.yml").exists() { "gitlab" } else { "github" };
+    let fix = Fix::new("add a job that replays each pull request")
+        .run(format!("hooks init --ci {forge}"));
     (!candidates.any(|file| files::mentions(&file, "hooks ci")))
         .then(|| Symptom::warning("ci", message, fix))
 }

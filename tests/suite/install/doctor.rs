@@ -65,7 +65,7 @@ fn what_does_not_fit_is_a_warning() {
     let report = report.says("role \"idler\"").says("domain \"web\": wbe/\n");
     let report = report.says("assets/ (2 files)").says("warning[ci]").says("not committed");
     sandbox.follow(&report);
-    sandbox.ok("hooks doctor").omits("not committed");
+    sandbox.ok("hooks doctor").omits("not committed").omits("warning[ci]");
 }
 
 #[test]
