@@ -27,11 +27,11 @@ pub struct Args {
 pub fn run(args: Args, output: &Output) -> Result<u8> {
     let work = Work::open()?;
     let name = match work.acting(env::inside_agent())? {
-        Ok(name) => name.filter(|name| !work.policy.roles[name.as_str()].keys.is_empty()),
+        Ok(name) => name,
         Err(finding) => return Ok(output.verdict(&Verdict::refusing(vec![*finding]), "")),
     };
     let name = name.ok_or_else(|| {
-        Error::new("only a role with keys signs its commits")
+        Error::new("you have no role to sign as")
             .fix(Fix::new(format!("name yours in {}", env::ROLE)))
     })?;
     let signing = Signing::find(&work, &name, args.commit.as_deref())?;
@@ -39,8 +39,7 @@ pub fn run(args: Args, output: &Output) -> Result<u8> {
         output.note(format!("no commit by {name} lacks a signature"));
         return Ok(0);
     }
-    let key =
-        work.repo.signing_key(&name, &work.policy.roles[name.as_str()], args.key.as_deref())?;
+    let key = signing.key(args.key.as_deref())?;
     let agreed = args.yes || args.commit.is_some() && !decide::can_ask();
     if !(agreed && output.quiet) {
         signing.unsigned.iter().for_each(show);

@@ -4,17 +4,20 @@
 //! commits that were shown are signed, never an agent's commits between them.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use super::Work;
 use crate::git::SigningKey;
 use crate::judge::signature::RawCommit;
 use crate::judge::{Commit, Objects};
 use crate::model::{Error, Finding, Fix, ObjectId, Result, Rule};
-use crate::policy::Role;
+use crate::policy::{Policy, Role};
 
 pub struct Signing<'w> {
     work: &'w Work,
-    role: &'w Role,
+    name: &'w str,
+    /// The one in force. `HEAD`'s may be older, or be the very change that lacks a signature.
+    policy: Rc<Policy>,
     /// The commits that lack the role's signature, parents first.
     pub unsigned: Vec<Commit>,
     /// All that are not on a trunk, with their parents, parents first.
@@ -23,17 +26,28 @@ pub struct Signing<'w> {
 
 impl<'w> Signing<'w> {
     /// Finds the role's commits on this branch, up to `last`, that a push would refuse as unsigned.
-    pub fn find(work: &'w Work, name: &str, last: Option<&str>) -> Result<Self> {
-        let role = &work.policy.roles[name];
+    pub fn find(work: &'w Work, name: &'w str, last: Option<&str>) -> Result<Self> {
+        let mut policy = Rc::clone(&work.policy);
         let (mut unsigned, mut unsettled) = (Vec::new(), Vec::new());
         if let Some(range) = work.unsettled()? {
-            range.replay(&work.repo, |commit, judged| {
+            let replay = range.replay(&work.repo, |commit, judged| {
                 unsettled.extend(commit.id.map(|id| (id, commit.parents.clone())));
                 let lacks = judged.is_some_and(|(claim, ruling)| {
                     claim.role() == Some(name) && ruling.findings.iter().any(is_about_signature)
                 });
                 unsigned.extend(lacks.then(|| commit.clone()));
             })?;
+            let at_tip = replay.finish(range.tip, None)?.policy;
+            let has_keys = |policy: &Rc<Policy>| {
+                policy.roles.get(name).is_some_and(|role| !role.keys.is_empty())
+            };
+            let mut in_force = at_tip.into_iter().chain(range.policy.map(|base| base.policy));
+            policy = in_force.find(has_keys).unwrap_or(policy);
+        }
+        if policy.roles[name].keys.is_empty() {
+            return Err(Error::new(format!(
+                "{name} has no keys, so its commits need no signature"
+            )));
         }
         if let Some(last) = last {
             let last = on_branch(work, last)?;
@@ -45,7 +59,16 @@ impl<'w> Signing<'w> {
             }
             unsigned.retain(|commit| commit.id.is_some_and(|id| reached.contains(&id)));
         }
-        Ok(Self { work, role, unsigned, unsettled })
+        Ok(Self { work, name, policy, unsigned, unsettled })
+    }
+
+    fn role(&self) -> &Role {
+        &self.policy.roles[self.name]
+    }
+
+    /// `asked` is the key that the user named.
+    pub fn key(&self, asked: Option<&str>) -> Result<SigningKey> {
+        self.work.repo.signing_key(self.name, self.role(), asked)
     }
 
     /// Makes these commits and their descendants again, and moves the branch. A descendant that
@@ -61,7 +84,7 @@ impl<'w> Signing<'w> {
                 continue;
             }
             let old = RawCommit::parse(&repo.raw_commit(*id)?, *id);
-            let signs = asked || old.is_signed_by(self.role);
+            let signs = asked || old.is_signed_by(self.role());
             lost += usize::from(!signs && old.is_signed());
             let new = old.with_parents(&parents);
             let raw = match signs {

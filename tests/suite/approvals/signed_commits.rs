@@ -111,6 +111,19 @@ fn an_unsigned_change_cannot_remove_the_keys() {
     let rules: Vec<_> =
         findings["findings"].as_array().unwrap().iter().map(|f| &f["rule"]).collect();
     assert_eq!(rules, ["signature", "signature"]);
+    sandbox.follow(&sandbox.refused("signature", PUSH));
+    sandbox.ok(PUSH);
+}
+
+#[test]
+fn a_new_key_is_added_with_the_old_one() {
+    let sandbox = keyed("");
+    let old = sandbox.read("../home/.ssh/lead.pub").trim().to_owned();
+    sandbox.write("hooks.toml", with_keys(&[old, new_key(&sandbox, "new", "ed25519")]));
+    sandbox.ok("git config gpg.format ssh; git config user.signingkey ~/.ssh/new
+        git commit -S -qam 'chore: add a key'");
+    sandbox.follow(&sandbox.refused("signature", PUSH).says("another key"));
+    sandbox.ok(&format!("put notes; git commit -S -qm 'docs: notes'; {PUSH}"));
 }
 
 #[test]
