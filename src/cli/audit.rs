@@ -1,10 +1,47 @@
+use std::path::PathBuf;
+
 use super::{Format, Output};
-use crate::model::{Error, Result};
+use crate::git::Repo;
+use crate::model::Result;
+use crate::report;
+use crate::stages::audit::{self, Asked};
 
+/// Show who kept the rules: each role's and task's record, and work that is void
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  hooks audit
+  hooks audit --base v1.0 --format html > audit.html
+  hooks audit --policy hooks.toml    # before adopting it: what would be refused?
 
-pub fn run(_args: Args, output: &Output) -> Result<u8> {
-    output.use_format(Format::Text);
-    Err(Error::new("this build has no `hooks audit`"))
+Exit codes: 0 no infraction (or the policy only warns), 1 an infraction, 2 could not judge.")]
+pub struct Args {
+    /// Audit BASE..HEAD [default: everything since the policy was added]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// The last commit to audit [default: HEAD]
+    #[arg(long, value_name = "REV")]
+    head: Option<String>,
+    /// Try this policy on history made without it, inferring roles from paths
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// How to show the audit
+    #[arg(long, value_enum, default_value_t)]
+    format: Form,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Form {
+    #[default]
+    Text,
+    Json,
+    Html,
+}
+
+pub fn run(Args { base, head, policy, format }: Args, output: &Output) -> Result<u8> {
+    output.use_format(if format == Form::Json { Format::Json } else { Format::Text });
+    let audit = audit::run(&Repo::open()?, &Asked { base, head, policy })?;
+    let show = if format == Form::Html { report::audit::page } else { report::audit::text };
+    output.answer(|| show(&audit), || report::audit::json(&audit));
+    Ok(u8::from(!audit.ok()))
 }
