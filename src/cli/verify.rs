@@ -1,6 +1,7 @@
 use super::{Format, Output};
+use crate::judge::remedy;
+use crate::model::Result;
 use crate::model::text::count;
-use crate::model::{Result, Rule};
 use crate::report;
 use crate::stages::{Work, commit};
 
@@ -13,7 +14,7 @@ pub struct Args {
     /// Judge this message too, with the role and tasks that it names
     #[arg(long, short)]
     message: Option<String>,
-    /// Print only the paths that the role may not change, as git's --pathspec-file-nul reads them
+    /// Print only the paths to leave out of the commit, as git's --pathspec-file-nul reads them
     #[arg(long, conflicts_with = "format")]
     paths: bool,
     #[arg(long, value_enum, default_value_t)]
@@ -26,7 +27,7 @@ pub fn run(args: Args, output: &Output) -> Result<u8> {
     if !args.paths {
         return Ok(output.verdict(&verdict, format!("passed: {}", count(changes, "staged change"))));
     }
-    let foreign = verdict.findings.iter().filter(|finding| finding.rule == Rule::Domain);
+    let foreign = verdict.findings.iter().filter(|finding| remedy::unstages(&finding.fix));
     let specs = foreign
         .flat_map(|finding| &finding.paths)
         .map(|path| [b":(top,literal)", path.as_bytes(), b"\0"].concat());

@@ -36,4 +36,15 @@ impl Repo {
     pub fn is_rebasing(&self) -> bool {
         ["rebase-merge", "rebase-apply"].iter().any(|folder| self.git_dir().join(folder).is_dir())
     }
+
+    /// Whether a rebase is folding commits together. The list is removed before any other step.
+    pub fn is_squashing(&self) -> bool {
+        self.git_dir().join("rebase-merge/current-fixups").exists()
+    }
+
+    /// Whether a rebase has stopped before a commit that it could not make, rather than after
+    /// one. Git keeps the message of such a commit until it is made.
+    pub fn is_resolving(&self) -> bool {
+        self.git_dir().join("MERGE_MSG").exists()
+    }
 }

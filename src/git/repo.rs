@@ -5,6 +5,7 @@ use git2::{ErrorCode, ObjectType, Oid, Repository};
 
 use super::State;
 use crate::env;
+use crate::judge::Objects;
 use crate::model::{Context, Error, Fix, ObjectId, Result, text};
 
 pub struct Repo {
@@ -137,8 +138,14 @@ impl Repo {
         Ok(config.get_string(key).ok())
     }
 
-    /// The author of a commit made now. `git commit` tells its hooks; a merge does not.
+    /// The author of a commit made now. `git commit` tells its hooks; a merge does not, and
+    /// neither does a cherry-pick, which keeps the original's.
     pub fn author_email(&self) -> Result<String> {
+        if env::var_os("GIT_AUTHOR_DATE").is_none()
+            && let Some(picked) = self.reference("CHERRY_PICK_HEAD")?
+        {
+            return Ok(self.commit(picked)?.author);
+        }
         for source in ["GIT_AUTHOR_EMAIL", "author.email", "user.email", "EMAIL"] {
             let value =
                 if source.contains('.') { self.quick_config(source)? } else { env::var(source) };

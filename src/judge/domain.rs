@@ -59,10 +59,11 @@ fn undoes_last_commit(case: &Case<'_>, changes: &[&Change]) -> Result<bool> {
     let objects = case.judge.objects;
     let last = objects.commit(*head)?;
     let [parent] = last.parents[..] else { return Ok(false) };
-    let by_another = super::role::recorded(case.policy, &last)
-        .role()
-        .is_some_and(|role| Some(role) != case.role());
-    if by_another || case.footing.trunks.contains(head) {
+    let is_own = match super::role::recorded(case.policy, &last).role() {
+        Some(role) => Some(role) == case.role(),
+        None => !case.footing.trunks.contains(head),
+    };
+    if !is_own {
         return Ok(false);
     }
     let tree = Some(objects.tree_of(parent)?);

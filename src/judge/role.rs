@@ -58,7 +58,8 @@ pub fn acting(policy: &Policy, actor: &Actor, message: &str) -> Resolved {
     if policy.roles.is_empty() {
         return Ok(None);
     }
-    let cited = policy.identity.cited(message).into_iter().filter_map(|name| policy.role(name));
+    let cited =
+        policy.identity.cited(own_words(message)).into_iter().filter_map(|name| policy.role(name));
     let named = named(policy, &Trailers::read(message), cited.map(|(name, _)| name.as_str()))?;
     let declared = actor.declared.as_ref().map(|d| declared(policy, d)).transpose()?;
     if let (Some(own), Some(named), Some(source)) = (declared, named, &actor.declared)
@@ -88,6 +89,12 @@ pub fn acting(policy: &Policy, actor: &Actor, message: &str) -> Resolved {
         return Err(finding);
     }
     member(policy, name, &actor.person)
+}
+
+/// The subject of a revert quotes another commit's, with any role that it cites.
+fn own_words(message: &str) -> &str {
+    let quotes = ["Revert \"", "Reapply \""].iter().any(|start| message.starts_with(start));
+    message.split_once('\n').filter(|_| quotes).map_or(message, |(_, rest)| rest)
 }
 
 /// The role and tasks that a finished commit records.

@@ -11,6 +11,8 @@ pub const TASK: &str = "Task";
 pub const APPROVAL: &str = "Approval";
 /// `KIND TASK DIGEST`, of the gated changes that a verdict covers.
 pub const REVIEWED: &str = "Reviewed";
+/// The keys that the hooks write.
+pub const STAMPED: [&str; 4] = [ROLE, TASK, APPROVAL, REVIEWED];
 
 /// Stands for the task of a kind that has none.
 const NO_TASK: &str = "-";
@@ -40,6 +42,15 @@ pub fn split(line: &str) -> Option<(&str, &str)> {
     let key = key.trim_end();
     let is_key = !key.is_empty() && key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
     is_key.then(|| (key, value.trim()))
+}
+
+/// Whether a line is one that the hooks write, and not a sentence that starts like one.
+pub fn is_stamp(line: &str) -> bool {
+    match split(line) {
+        Some((ROLE | TASK, name)) => !name.contains(' '),
+        Some((APPROVAL | REVIEWED, binding)) => binding.split(' ').count() == 3,
+        _ => false,
+    }
 }
 
 /// The value of a trailer that binds a digest to an artifact.

@@ -6,6 +6,7 @@ use std::fmt::{Display, Write};
 use colored::Colorize;
 use indexmap::IndexMap;
 
+use crate::judge::remedy;
 use crate::model::text::{count, printable};
 use crate::model::{Error, Finding, Fix, Verdict};
 use crate::policy;
@@ -22,8 +23,10 @@ pub fn verdict_text(verdict: &Verdict) -> String {
         groups.entry((finding.rule, &finding.message)).or_default().push(finding);
     }
     let mut out = String::new();
+    let mut script = Script::default();
     for group in groups.values().take(MOST_GROUPS) {
         write_group(&mut out, group, verdict.warn_only);
+        write_fix(&mut out, &script.add(&group[0].fix));
     }
     if groups.len() > MOST_GROUPS {
         let rest = count(groups.len() - MOST_GROUPS, "more finding");
@@ -33,6 +36,31 @@ pub fn verdict_text(verdict: &Verdict) -> String {
         );
     }
     out
+}
+
+/// The commands of one refusal, which must work when all of them are pasted in order.
+#[derive(Default)]
+struct Script<'f> {
+    shown: HashSet<&'f str>,
+    rewrite: Option<&'f str>,
+}
+
+impl<'f> Script<'f> {
+    /// The fix without commands already shown, or with none if an earlier fix outdates its ids.
+    fn add(&mut self, fix: &'f Fix) -> Fix {
+        if let Some(rewrite) = fix.commands.iter().find(|command| remedy::rewrites(command))
+            && *self.rewrite.get_or_insert(rewrite) != rewrite
+        {
+            return Fix::new(
+                "mend the commit above first; the next refusal has the commands for this",
+            );
+        }
+        let commands = fix.commands.iter().filter(|command| self.shown.insert(command));
+        let commands: Vec<String> = commands.cloned().collect();
+        let above =
+            if commands.is_empty() && !fix.commands.is_empty() { " (see above)" } else { "" };
+        Fix { advice: format!("{}{above}", fix.advice), commands }
+    }
 }
 
 pub fn error_text(error: &Error) -> String {
@@ -79,7 +107,6 @@ fn write_group(out: &mut String, group: &[&Finding], warn_only: bool) {
         let what = printable(&origin.what);
         line(out, format!("  {} {what}, {}:{}", "rule:".cyan(), policy::FILE, origin.line));
     }
-    write_fix(out, &first.fix);
 }
 
 fn write_detail(out: &mut String, detail: &str) {

@@ -3,21 +3,23 @@
 //! `prepare-commit-msg` is the one that `--no-verify` cannot skip, so it stamps and judges.
 //! `pre-commit` runs the checks. `commit-msg` has work only where the message changed after that.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+mod carry;
+mod note;
 
-use super::draft::{Draft, roles_in};
-use super::message_file::MessageFile;
+use std::ffi::OsString;
+use std::path::Path;
+
+use self::carry::Step;
+use self::note::Note;
+use super::draft::Draft;
+use super::message_file::{self, MessageFile};
 use super::{Work, hints, policy_source};
 use crate::checks::{self, Content, Request};
 use crate::env;
 use crate::git::Repo;
-use crate::judge::Objects;
-use crate::model::{Context, Digest, Error, Finding, Fix, Result, Rule, Verdict};
+use crate::model::shell::quote;
+use crate::model::{Error, Finding, Fix, Result, Rule, Verdict};
 use crate::policy::Event;
-
-/// Left by `pre-commit` when an editor will open: `commit-msg` is going to run too.
-const VERIFYING: &str = "verifying";
 
 /// Git sets this where no editor will open.
 fn editor_opens() -> bool {
@@ -25,33 +27,74 @@ fn editor_opens() -> bool {
 }
 
 pub fn pre_commit(_args: &[OsString]) -> Result<Verdict> {
-    let work = Work::open()?;
-    let mut verdict = work.verdict(Vec::new());
+    let repo = Repo::open()?;
+    if carry::rebase_step(&repo)? == Some(Step::Reword) {
+        return Ok(Verdict::default());
+    }
+    let work = work_in(repo)?;
+    let mut findings = Vec::new();
     if work.policy.checks.values().any(|check| check.is_on(Event::Commit)) {
         let mut draft = Draft::staged(&work)?;
-        // A commit that is carried over has a role of its own, which only its message tells.
-        if !work.repo.is_rebasing() && work.repo.reference("CHERRY_PICK_HEAD")?.is_none() {
-            verdict.findings = certain(&work, &mut draft)?;
-        }
-        if verdict.ok() {
-            let changes = match draft.commit.parents.len() {
-                0 | 1 => draft.commit.changes,
-                _ => work.repo.staged(work.tree()?)?,
-            };
-            let options = checks::Options::default();
-            let request = Request {
-                content: Content::Staged,
-                event: Some(Event::Commit),
-                changed: Some(&changes),
-                options: &options,
-            };
-            let failed = checks::run(&work.repo, &work.policy, &request)?;
-            // In a trial, the next hook reports the rest.
-            verdict.findings = failed;
+        findings = certain(&work, &mut draft)?;
+        if findings.is_empty() {
+            findings = check(&work, draft)?;
         }
     }
+    let verdict = work.verdict(findings);
     if verdict.ok() && editor_opens() {
-        work.repo.state().write(VERIFYING, work.repo.index_checksum().unwrap_or_default())?;
+        Note::Verifying.leave(work.repo.git_dir());
+    }
+    Ok(verdict)
+}
+
+pub fn prepare_message(args: &[OsString]) -> Result<Verdict> {
+    let (path, git_dir) = message_path(args)?;
+    let repo = Repo::open()?;
+    if carry::rebase_step(&repo)?.is_some() {
+        return Ok(Verdict::default());
+    }
+    let work = work_in(repo)?;
+    let edited = editor_opens();
+    let file = MessageFile::read(&work.repo, path, edited)?;
+    let is_template = args.get(1).is_some_and(|source| source == "template");
+    if edited && Note::Verifying.take(git_dir) {
+        if is_template {
+            Note::Template(&file.text()).leave(git_dir);
+        }
+        // Refuse now what is certain, before the user writes a message for nothing.
+        return Ok(work.verdict(certain(&work, &mut Draft::staged(&work)?)?));
+    }
+    let verdict = stamp_and_judge(&work, &file, !is_template && !file.is_blank(), !edited)?;
+    if verdict.ok() && !edited {
+        Note::Judged(&message_file::content(path)?).leave(git_dir);
+    }
+    Ok(verdict)
+}
+
+pub fn commit_message(args: &[OsString]) -> Result<Verdict> {
+    let (path, git_dir) = message_path(args)?;
+    if Note::Judged(&message_file::content(path)?).take(git_dir) {
+        return Ok(Verdict::default());
+    }
+    let repo = Repo::open()?;
+    let file = MessageFile::read(&repo, path, editor_opens())?;
+    let blank = file.is_blank();
+    if blank {
+        // Git aborts on an empty message, and must not take a trailer for the subject.
+        file.clear()?;
+    }
+    if carry::rebase_step(&repo)?.is_some() {
+        if !blank {
+            file.stamp(&carry::dropped_trailers(&repo, &file.text())?)?;
+        }
+        return Ok(Verdict::default());
+    }
+    // Git also aborts on an untouched template, which a trailer would touch.
+    let written = !blank && !Note::Template(&file.text()).take(git_dir);
+    let work = work_in(repo)?;
+    let mut verdict = stamp_and_judge(&work, &file, written, true)?;
+    if written && editor_opens() && !verdict.ok() {
+        keep_message(&work.repo, &file, &mut verdict)?;
     }
     Ok(verdict)
 }
@@ -63,8 +106,38 @@ pub fn verify(work: &Work, message: Option<String>) -> Result<(Verdict, usize)> 
     Ok((work.verdict(findings), draft.commit.changes.len()))
 }
 
-/// All findings, if there is one that no message could set right. Otherwise none.
+fn work_in(repo: Repo) -> Result<Work> {
+    Work::of(repo)?.ok_or_else(policy_source::none)
+}
+
+/// The message's file, and the git folder that holds it.
+fn message_path(args: &[OsString]) -> Result<(&Path, &Path)> {
+    let path = args.first().map(Path::new);
+    path.and_then(|path| Some((path, path.parent()?))).ok_or_else(|| {
+        Error::new("git passes this hook the message's file")
+            .fix(Fix::new("to judge what is staged").run("hooks verify"))
+    })
+}
+
+fn check(work: &Work, draft: Draft<'_>) -> Result<Vec<Finding>> {
+    let changes = match draft.commit.parents.len() {
+        0 | 1 => draft.commit.changes,
+        _ => work.repo.staged(work.tree()?)?,
+    };
+    let request = Request {
+        content: Content::Staged,
+        event: Some(Event::Commit),
+        changed: Some(&changes),
+        options: &checks::Options::default(),
+    };
+    checks::run(&work.repo, &work.policy, &request)
+}
+
+/// All findings, if there is one that refuses the commit whatever its message. Otherwise none.
 fn certain(work: &Work, draft: &mut Draft<'_>) -> Result<Vec<Finding>> {
+    if work.policy.warns_only() || carry::is_possible(&work.repo)? {
+        return Ok(Vec::new());
+    }
     let declared = work.actor(env::inside_agent())?.declared.is_some();
     let findings = draft.judge(None, false)?.findings;
     let sure = |finding: &Finding| {
@@ -81,126 +154,40 @@ fn depends_on_message(finding: &Finding) -> bool {
     )
 }
 
-pub fn prepare_message(args: &[OsString]) -> Result<Verdict> {
-    let path = message_path(args)?;
-    let repo = Repo::open()?;
-    if repo.is_rebasing() && repo.reference("CHERRY_PICK_HEAD")?.is_some() {
-        return Ok(Verdict::default());
-    }
-    let work = Work::of(repo)?.ok_or_else(policy_source::none)?;
-    let (state, edited) = (work.repo.state(), editor_opens());
-    if edited
-        && state
-            .read(VERIFYING)?
-            .is_some_and(|left| left == work.repo.index_checksum().unwrap_or_default())
-    {
-        state.remove(VERIFYING)?;
-        // Refuse now what is certain, before the user writes a message for nothing.
-        let carried = work.repo.is_rebasing() || work.repo.reference("CHERRY_PICK_HEAD")?.is_some();
-        let findings = if carried || work.policy.warns_only() {
-            Vec::new()
-        } else {
-            certain(&work, &mut Draft::staged(&work)?)?
-        };
-        return Ok(work.verdict(findings));
-    }
-    let from_template = args.get(1).is_some_and(|source| source == "template");
-    let verdict = stamp_and_judge(&work, path, edited, !edited, from_template)?;
-    if verdict.ok() && !edited {
-        let _ = std::fs::write(receipt_path(path), receipt(path)?);
-    }
-    Ok(verdict)
-}
-
-pub fn commit_message(args: &[OsString]) -> Result<Verdict> {
-    let path = message_path(args)?;
-    let receipt_path = receipt_path(path);
-    if let Ok(left) = std::fs::read_to_string(&receipt_path)
-        && std::fs::remove_file(&receipt_path).is_ok()
-        && !editor_opens()
-        && left == receipt(path)?
-    {
-        return Ok(Verdict::default());
-    }
-    stamp_and_judge(&Work::open()?, path, editor_opens(), true, false)
-}
-
-fn message_path(args: &[OsString]) -> Result<&Path> {
-    args.first().map(Path::new).ok_or_else(|| {
-        Error::new("git passes this hook the message's file")
-            .fix(Fix::new("to judge what is staged").run("hooks verify"))
-    })
-}
-
-/// Tells `commit-msg`, without its opening the repository, that this very message has passed.
-/// Every `prepare-commit-msg` that lets a commit through without an editor writes it anew.
-fn receipt_path(message: &Path) -> PathBuf {
-    message.with_file_name("ROLEGATE_JUDGED")
-}
-
-fn receipt(message: &Path) -> Result<String> {
-    let content =
-        std::fs::read(message).context(|| format!("cannot read {}", message.display()))?;
-    Ok(Digest::of([content]).hex())
-}
-
+/// A message that is not `written` yet takes no trailer, and one that is not final has no format.
 fn stamp_and_judge(
     work: &Work,
-    path: &Path,
-    edited: bool,
+    file: &MessageFile<'_>,
+    written: bool,
     is_final: bool,
-    from_template: bool,
 ) -> Result<Verdict> {
-    let write = |content: Vec<u8>| {
-        std::fs::write(path, content).context(|| format!("cannot write {}", path.display()))
-    };
-    let file = MessageFile::read(&work.repo, path, edited)?;
-    let (text, blank) = (file.text(), file.is_blank() || from_template);
-    if blank && is_final && !text.is_empty() {
-        // Git aborts on an empty message, and must not take a trailer for the subject.
-        write(Vec::new())?;
+    let (text, mut draft) = (file.text(), Draft::staged(work)?);
+    let changes_nothing = draft.commit.changes.is_empty();
+    let carried = carry::keeps_role(&work.repo, &text, changes_nothing)?;
+    if carried && changes_nothing {
+        return Ok(Verdict::default());
     }
-    let carried = match carried(work, &text)? {
-        Carried::ByRebase => return Ok(Verdict::default()),
-        how => how == Carried::ByCherryPick,
-    };
-    let mut draft = Draft::staged(work)?;
-    let mut judged = draft.judge((!blank).then_some(text), carried)?;
+    let mut judged = draft.judge(written.then_some(text), carried)?;
     if !is_final {
         judged.findings.retain(|finding| finding.rule != Rule::Message);
     }
-    let findings = hints::explain(work, std::mem::take(&mut judged.findings))?;
-    let verdict = work.verdict(findings);
-    if verdict.ok() && !blank && !carried {
-        write(file.stamped(&draft.trailers(&judged)?))?;
+    let verdict = work.verdict(hints::explain(work, std::mem::take(&mut judged.findings))?);
+    if verdict.ok() && written && !carried {
+        file.stamp(&draft.trailers(&judged)?)?;
     }
     Ok(verdict)
 }
 
-#[derive(PartialEq)]
-enum Carried {
-    No,
-    ByCherryPick,
-    /// Refusing a step would strand the rebase, and the push judges its result anyway.
-    ByRebase,
-}
-
-/// A commit is carried over only if its roles are those of the commit that it comes from, so a
-/// rebase under way is no licence to name any role.
-fn carried(work: &Work, message: &str) -> Result<Carried> {
-    let (repo, roles) = (&work.repo, roles_in(message));
-    let comes_from = |name: &str| -> Result<Option<bool>> {
-        let source = repo.reference(name)?.map(|id| repo.commit(id)).transpose()?;
-        Ok(source.map(|source| roles_in(source.text()) == roles))
-    };
-    if !repo.is_rebasing() {
-        let kept = !roles.is_empty() && comes_from("CHERRY_PICK_HEAD")? == Some(true);
-        return Ok(if kept { Carried::ByCherryPick } else { Carried::No });
+/// Git overwrites its own copy of a refused message at the next commit.
+fn keep_message(repo: &Repo, file: &MessageFile<'_>, verdict: &mut Verdict) -> Result<()> {
+    const KEPT: &str = "message";
+    let state = repo.state();
+    state.write(KEPT, file.bytes())?;
+    if let Some(last) = verdict.findings.last_mut() {
+        let path = quote(state.dir().join(KEPT).as_os_str().as_encoded_bytes());
+        last.fix
+            .advice
+            .insert_str(0, &format!("your message is kept for `git commit -eF {path}`; "));
     }
-    // A commit with no role is left without one only while git itself is carrying it over.
-    let by_git = env::var("GIT_REFLOG_ACTION")
-        .is_some_and(|action| action.contains("rebase") || action.contains("pull"));
-    let resumed = (by_git || !roles.is_empty()) && comes_from("REBASE_HEAD")? == Some(true);
-    let amended = (by_git || !roles.is_empty()) && comes_from("HEAD")? == Some(true);
-    Ok(if resumed || amended { Carried::ByRebase } else { Carried::No })
+    Ok(())
 }

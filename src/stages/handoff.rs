@@ -3,7 +3,7 @@
 use super::{Edit, Work, hints};
 use crate::judge::Objects;
 use crate::model::text::count;
-use crate::model::{Finding, Fix, RepoPath, Result, Rule};
+use crate::model::{Finding, Fix, Result, Rule};
 
 impl Work {
     /// The refusal to leave a role that has uncommitted artifact changes. Only changes that the
@@ -13,8 +13,8 @@ impl Work {
             return Ok(None);
         }
         let (judge, tree) = (self.judge(), self.tree()?);
-        let mut paths: Vec<RepoPath> = Vec::new();
-        for (path, _) in
+        let mut files = Vec::new();
+        for (path, how) in
             self.repo.uncommitted(&hints::folders(self.policy.artifacts.values()), false)?
         {
             if self.policy.kinds_of(&path).next().is_none() {
@@ -26,23 +26,18 @@ impl Work {
             if edit.old != edit.new
                 && self.judge_edit(Ok(Some(role.to_owned())), vec![edit])?.is_empty()
             {
-                paths.push(path);
+                files.push((path, how));
             }
         }
-        if paths.is_empty() {
+        if files.is_empty() {
             return Ok(None);
         }
-        let artifacts = count(paths.len(), "artifact");
-        let commands = hints::commit_commands(
-            self,
-            &paths.iter().collect::<Vec<_>>(),
-            &format!("update {artifacts}"),
-            false,
-        );
+        let artifacts = count(files.len(), "artifact");
         let fix = Fix {
             advice: format!("commit as {role} before handing over"),
-            commands: commands.into(),
+            commands: hints::commit_commands(self, role, &files, &format!("update {artifacts}")),
         };
+        let paths = files.into_iter().map(|(path, _)| path).collect();
         let finding =
             Finding::new(Rule::Role, format!("{role} has uncommitted changes to {artifacts}"), fix);
         Ok(Some(Finding { role: Some(role.to_owned()), ..finding.paths(paths) }))

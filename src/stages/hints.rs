@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::Work;
 use crate::env;
-use crate::git::Uncommitted;
+use crate::git::Uncommitted::{self, Changed, Ignored, Untracked};
 use crate::judge::{remedy, role, subject_line};
 use crate::model::shell::quote;
 use crate::model::text::either;
-use crate::model::{Awaited, Finding, Fix, RepoPath, Result};
+use crate::model::{Awaited, Finding, Fix, RepoPath, Result, Rule};
 use crate::policy::Artifact;
 
 /// Tells an artifact that is missing from one that is merely uncommitted or ignored.
@@ -27,7 +27,30 @@ pub(super) fn explain(work: &Work, mut findings: Vec<Finding>) -> Result<Vec<Fin
             }
         }
     }
+    if !findings.is_empty() {
+        follow_variable(work, &mut findings)?;
+    }
+    findings.sort_by_key(|finding| match (finding.rule, finding.commit) {
+        // No commit can be amended for another reason while its message is refused.
+        (Rule::Message, Some(_)) => 0,
+        // This fix makes the commit, so it comes after every other.
+        (Rule::Message, None) => 2,
+        _ => 1,
+    });
     Ok(findings)
+}
+
+/// `hooks role` has no effect on a role that comes from a variable.
+fn follow_variable(work: &Work, findings: &mut [Finding]) -> Result<()> {
+    let Some(declared) = work.actor(env::inside_agent())?.declared else { return Ok(()) };
+    let roles = work.policy.roles.keys();
+    let changes: HashMap<_, _> = roles.map(|r| (role::take(r), declared.change_to(r))).collect();
+    for command in findings.iter_mut().flat_map(|finding| &mut finding.fix.commands) {
+        if let Some(change) = changes.get(command) {
+            command.clone_from(change);
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn folders<'k>(kinds: impl IntoIterator<Item = &'k Artifact>) -> Vec<RepoPath> {
@@ -57,13 +80,13 @@ pub(super) fn serving<'l>(
 
 pub(super) fn describe(path: &RepoPath, how: Uncommitted) -> String {
     match how {
-        Uncommitted::Changed => {
+        Changed => {
             format!("{path} has uncommitted changes, and only what is committed counts")
         }
-        Uncommitted::Untracked => {
+        Untracked => {
             format!("{path} is uncommitted, and only what is committed counts")
         }
-        Uncommitted::Ignored => format!("{path} is git-ignored, so it was never committed"),
+        Ignored => format!("{path} is git-ignored, so it was never committed"),
     }
 }
 
@@ -79,28 +102,34 @@ pub(super) fn commit_first(
     let own = work.policy.roles.is_empty() || acting.is_some_and(|role| ownership.admits(&role));
     let agent = owners.iter().find(|name| !work.policy.roles[**name].human);
     let by = if own { String::new() } else { format!(" as {}", either(&owners)) };
-    let unignore = if how == Uncommitted::Ignored { ", and take it out of .gitignore" } else { "" };
+    let unignore = if how == Ignored { ", and take it out of .gitignore" } else { "" };
     let mut fix = Fix::new(format!("commit it first{by}{unignore}"));
     if own || agent.is_some() {
-        fix.commands.extend(agent.filter(|_| !own).map(|name| role::take(name)));
-        fix.commands.extend(commit_commands(
-            work,
-            &[path],
-            &format!("update {subject}"),
-            how == Uncommitted::Ignored,
-        ));
+        let by = agent.filter(|_| !own).copied().unwrap_or_default();
+        let summary = format!("update {subject}");
+        fix.commands = commit_commands(work, by, &[(path.clone(), how)], &summary);
     }
     Ok(fix)
 }
 
+/// Commits these files alone, in a role or (with an empty name) in the acting one.
 pub(super) fn commit_commands(
     work: &Work,
-    paths: &[&RepoPath],
+    role: &str,
+    files: &[(RepoPath, Uncommitted)],
     summary: &str,
-    ignored: bool,
-) -> [String; 2] {
-    let specs = remedy::pathspecs(paths.iter().copied(), work.in_subfolder());
+) -> Vec<String> {
+    let specs = |wanted: &[Uncommitted]| {
+        let paths = files.iter().filter(|(_, how)| wanted.contains(how)).map(|(path, _)| path);
+        remedy::pathspecs(paths, work.in_subfolder())
+    };
     let message = quote(subject_line(&work.policy.message, summary));
-    let force = if ignored { " -f" } else { "" };
-    [format!("git add{force} -- {specs}"), format!("git commit -m {message} -- {specs}")]
+    let commit = format!("{}git commit -m {message}", remedy::as_role(role));
+    let steps = [
+        ("git add", specs(&[Untracked])),
+        ("git add -f", specs(&[Ignored])),
+        (&commit, specs(&[Changed, Untracked, Ignored])),
+    ];
+    let steps = steps.iter().filter(|(_, specs)| !specs.is_empty());
+    steps.map(|(command, specs)| format!("{command} -- {specs}")).collect()
 }

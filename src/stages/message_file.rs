@@ -8,7 +8,8 @@ use crate::git::Repo;
 use crate::judge::trailers;
 use crate::model::{Context, Result};
 
-pub struct MessageFile {
+pub struct MessageFile<'p> {
+    path: &'p Path,
     /// The message, up to its last line of text. It stays bytes: any encoding is allowed.
     body: Vec<u8>,
     /// Closing comments, and the diff of `commit -v`.
@@ -19,12 +20,16 @@ pub struct MessageFile {
 
 const SCISSORS: &[u8] = b" ------------------------ >8 ------------------------";
 
-impl MessageFile {
-    pub fn read(repo: &Repo, path: &Path, edited: bool) -> Result<Self> {
-        let content = std::fs::read(path).context(|| format!("cannot read {}", path.display()))?;
+pub fn content(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).context(|| format!("cannot read {}", path.display()))
+}
+
+impl<'p> MessageFile<'p> {
+    pub fn read(repo: &Repo, path: &'p Path, edited: bool) -> Result<Self> {
+        let content = content(path)?;
         let plain = |line: &[u8]| line.first().is_none_or(u8::is_ascii_alphanumeric);
         if content.lines().all(plain) {
-            return Ok(Self::split(content, b"#", false));
+            return Ok(Self::split(path, content, b"#", false));
         }
         let comment = comment_start(repo, &content)?;
         // With -m, a line that starts with # is text, unless git wrote comments of its own.
@@ -35,10 +40,10 @@ impl MessageFile {
             Some("whitespace" | "verbatim" | "scissors") => false,
             _ => edited || content.lines().any(is_gits),
         };
-        Ok(Self::split(content, &comment, strips))
+        Ok(Self::split(path, content, &comment, strips))
     }
 
-    fn split(mut content: Vec<u8>, comment: &[u8], strips: bool) -> Self {
+    fn split(path: &'p Path, mut content: Vec<u8>, comment: &[u8], strips: bool) -> Self {
         let (mut end, mut at) = (0, 0);
         for line in content.lines_with_terminator() {
             if line.trim_ascii_end().strip_prefix(comment) == Some(SCISSORS) {
@@ -50,7 +55,7 @@ impl MessageFile {
             }
         }
         let tail = content.split_off(end);
-        Self { body: content, tail, comment: strips.then(|| comment.to_vec()) }
+        Self { path, body: content, tail, comment: strips.then(|| comment.to_vec()) }
     }
 
     fn lines(&self) -> impl Iterator<Item = &[u8]> {
@@ -64,21 +69,27 @@ impl MessageFile {
     }
 
     /// The message as git will store it.
+    pub fn bytes(&self) -> Vec<u8> {
+        self.lines().flat_map(|line| [line, b"\n"]).flatten().copied().collect()
+    }
+
     pub fn text(&self) -> String {
-        self.lines().map(|line| line.to_str_lossy() + "\n").collect()
+        self.bytes().to_str_lossy().into_owned()
     }
 
     /// Whether the user wrote nothing, whatever has been stamped or signed off.
     pub fn is_blank(&self) -> bool {
-        let keys = [
-            trailers::ROLE,
-            trailers::TASK,
-            trailers::APPROVAL,
-            trailers::REVIEWED,
-            "Signed-off-by",
-        ];
-        let added = |line: &str| trailers::split(line).is_some_and(|(key, _)| keys.contains(&key));
+        let added = |line: &str| line.starts_with("Signed-off-by: ") || trailers::is_stamp(line);
         self.text().lines().all(|line| line.is_empty() || added(line))
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        self.write(&[])
+    }
+
+    fn write(&self, content: &[u8]) -> Result<()> {
+        std::fs::write(self.path, content)
+            .context(|| format!("cannot write {}", self.path.display()))
     }
 
     /// The last paragraph, if git reads it as trailers.
@@ -97,8 +108,8 @@ impl MessageFile {
             .then(|| lines.into_iter().map(str::to_owned).collect())
     }
 
-    /// Adds the trailers that `git log` would not find yet, and gives the file's new content.
-    pub fn stamped(&self, wanted: &[(&str, String)]) -> Vec<u8> {
+    /// Adds the trailers that `git log` would not find yet.
+    pub fn stamp(&self, wanted: &[(&str, String)]) -> Result<()> {
         let block = self.trailer_block();
         let present = |key: &str, value: &str| {
             let mut lines = block.iter().flatten().filter_map(|line| trailers::split(line));
@@ -107,12 +118,12 @@ impl MessageFile {
         };
         let missing = wanted.iter().filter(|(key, value)| !present(key, value));
         let lines: String = missing.map(|(key, value)| format!("{key}: {value}\n")).collect();
-        let mut content = self.body.clone();
-        if !lines.is_empty() {
-            content.extend((!content.ends_with(b"\n")).then_some(b'\n'));
-            content.extend(block.is_none().then_some(b'\n'));
+        if lines.is_empty() {
+            return Ok(());
         }
-        [&content, lines.as_bytes(), &self.tail].concat()
+        let line_end = if self.body.ends_with(b"\n") { "" } else { "\n" };
+        let gap = if block.is_some() { "" } else { "\n" };
+        self.write(&[&self.body, format!("{line_end}{gap}{lines}").as_bytes(), &self.tail].concat())
     }
 }
 
