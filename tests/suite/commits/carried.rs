@@ -1,0 +1,127 @@
+//! Commits that a cherry-pick or a rebase carries over keep their trailers.
+
+use super::{as_dev, trailers};
+use crate::support::Sandbox;
+
+const KEPT: [&str; 3] = ["Role: dev, Task: 1", "Role: dev, Task: 1", "Role: qa, Task: 1"];
+
+/// Two commits by dev and one by qa on `work`, while `main` has moved on and devops is acting.
+fn diverged(upstream: &str) -> Sandbox {
+    let s = as_dev("");
+    s.ok(&format!(
+        "put src/app.rs one; git commit -qm one; put src/two.rs; git commit -qm two
+        put tests/app.rs; HOOKS_ROLE=qa git commit -qm three
+        git switch -q main; put {upstream} theirs; git unhooked commit -qm theirs; git unhooked push -q
+        git switch -q work; hooks role devops; hooks task 2; git config core.editor true"
+    ));
+    s
+}
+
+#[track_caller]
+fn stamps(s: &Sandbox) -> Vec<String> {
+    s.ok("hooks ci");
+    s.ok("git rev-list --reverse main..").stdout.lines().map(|id| trailers(s, id)).collect()
+}
+
+fn interactive(edit: &str) -> String {
+    format!("GIT_SEQUENCE_EDITOR='sed -i.orig {edit}' git rebase -qi main")
+}
+
+#[test]
+fn through_clean_steps() {
+    let s = diverged("README.md");
+    s.ok("git tag start");
+    for script in [
+        "git rebase -q main",
+        "git rebase -q --apply main",
+        "git pull -q --rebase origin main",
+        "git rebase -q main --exec 'git commit -q --amend --no-edit'",
+        "git reset -q --hard main; git cherry-pick main..start",
+        "git reset -q --hard main; git cherry-pick -e main..start",
+        "git reset -q --hard main; git format-patch --stdout main..start | git am -q",
+        &interactive("s/^pick/reword/"),
+    ] {
+        s.ok(&format!("git reset -q --hard start; {script}"));
+        assert_eq!(stamps(&s), KEPT, "{script}");
+    }
+}
+
+#[test]
+fn through_conflicts() {
+    let s = diverged("src/app.rs");
+    s.ok("git tag start");
+    for (start, resume) in [
+        ("git rebase main", "git rebase --continue"),
+        ("git rebase main", "git commit -q; git rebase --continue"),
+        ("git pull --rebase origin main", "git rebase --continue"),
+        ("git reset -q --hard main; git cherry-pick main..start", "git cherry-pick --continue"),
+    ] {
+        s.sh(&format!("git reset -q --hard start; {start}")).exits(1).says("CONFLICT");
+        s.ok(&format!("echo both >src/app.rs; git add src; {resume}"));
+        assert_eq!(stamps(&s), KEPT, "{start}; {resume}");
+    }
+}
+
+#[test]
+fn through_a_reword_that_replaces_the_whole_message() {
+    let s = diverged("README.md");
+    s.ok(&format!("GIT_EDITOR='echo new >' {}", interactive("s/^pick/reword/")));
+    assert_eq!(stamps(&s), KEPT);
+}
+
+#[test]
+fn one_role_may_fold_its_commits_and_two_may_not() {
+    let s = diverged("README.md");
+    s.ok("git tag start");
+    for (step, rule) in [("squash", "role"), ("fixup", "domain")] {
+        s.ok(&format!("git reset -q --hard start; {}", interactive(&format!("2s/^pick/{step}/"))));
+        assert_eq!(stamps(&s), KEPT[1..]);
+        s.ok(&interactive(&format!("2s/^pick/{step}/")));
+        s.refused(rule, "git push origin work");
+    }
+}
+
+#[test]
+fn a_rebase_gives_no_role_to_a_commit_that_had_none() {
+    let s = diverged("README.md");
+    s.ok("git reset -q --hard main~1
+        for name in a b c; do put src/$name; git unhooked commit -qm $name; done");
+    s.ok(&interactive("-e 2s/^pick/fixup/ -e 3s/^pick/reword/"));
+    assert_eq!([trailers(&s, "HEAD^"), trailers(&s, "HEAD")], ["", ""]);
+}
+
+#[test]
+fn a_stop_in_a_rebase_is_no_licence() {
+    let s = diverged("README.md");
+    s.ok(&interactive("3s/^pick/edit/"));
+    s.refused("role", "put tests/app.rs; git commit --amend --no-edit");
+    s.refused("role", "git commit -m x -m 'Role: qa'");
+    s.refused("domain", "git commit -m x");
+    s.ok("HOOKS_ROLE=qa git commit -q --amend --no-edit; git rebase --continue");
+    assert_eq!(stamps(&s), KEPT);
+}
+
+#[test]
+fn a_pick_is_judged_in_the_role_that_it_keeps() {
+    let s = diverged("src/app.rs");
+    s.sh("git switch -qc other main; git cherry-pick work~2").exits(1);
+    s.refused("role", "git add src; git commit -m x -m 'Role: qa'");
+    s.refused("domain", "put tests/app.rs; git commit --no-edit").says("dev may not");
+}
+
+#[test]
+fn a_pick_keeps_its_author_and_so_their_membership() {
+    let s = as_dev("");
+    s.ok("put README.md; HOOKS_ROLE=lead git commit -qm x; git switch -qc other main
+        git -c user.email=guest@example.com cherry-pick -x work; hooks ci");
+    assert_eq!(trailers(&s, "HEAD"), "Role: lead, Task: 1");
+}
+
+#[test]
+fn a_picked_commit_with_no_role_takes_the_acting_one() {
+    let s = as_dev("");
+    s.ok("git switch -qc other; put src/app.rs; git unhooked commit -qm x
+        put tests/app.rs; git unhooked commit -qm y; git switch -q work; git cherry-pick other^");
+    assert_eq!(trailers(&s, "HEAD"), "Role: dev, Task: 1");
+    s.refused("domain", "git cherry-pick other");
+}
