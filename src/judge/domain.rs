@@ -21,7 +21,7 @@ pub(super) fn judge(case: &mut Case<'_>, changes: &[&Change]) -> Result<()> {
     for (ownership, changes) in foreign.into_values() {
         let paths: Vec<RepoPath> = changes.iter().map(|change| change.path.clone()).collect();
         let owners = either(ownership.owners());
-        let belong = if paths.len() == 1 { "belongs" } else { "belong" };
+        let (belong, them) = if paths.len() == 1 { ("belongs", "it") } else { ("belong", "them") };
         let why = if ownership.domain.is_some() {
             ""
         } else {
@@ -32,14 +32,14 @@ pub(super) fn judge(case: &mut Case<'_>, changes: &[&Change]) -> Result<()> {
             count(paths.len(), "file")
         );
         let fix = if undoes_last_commit(case, &changes)? {
-            Fix::new("to amend these out of the last commit, reopen it and commit again")
+            Fix::new(format!("to take {them} out of the last commit, reopen that and commit again"))
                 .run("git reset --soft HEAD^")
         } else if matches!(case.footing.moment, Moment::Edit) {
             Fix::new(format!("leave this change to {owners}"))
         } else {
             remedy::leave_out(
                 case,
-                &format!("leave them out of this commit, and hand them to {owners}"),
+                &format!("leave {them} out of this commit, and hand {them} to {owners}"),
                 &paths,
             )
         };

@@ -159,7 +159,9 @@ const REBASE: &str = " --rebase-merges ";
 
 /// Whether a command gives commits new ids. Any other such command is then out of date.
 pub fn rewrites(command: &str) -> bool {
-    ["git commit --amend", REOPEN, REBASE].iter().any(|words| command.contains(words))
+    ["git commit --amend", "hooks sign ", REOPEN, REBASE]
+        .iter()
+        .any(|words| command.contains(words))
 }
 
 /// What goes before a command to run it in a role.

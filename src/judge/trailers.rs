@@ -53,6 +53,13 @@ pub fn is_stamp(line: &str) -> bool {
     }
 }
 
+/// The commits that git says this one reverts. With `revert.reference`, their ids are abbreviated.
+pub fn reverted(message: &str) -> impl Iterator<Item = &str> {
+    let rests = message.split("This reverts commit ").skip(1);
+    let ids = rests.filter_map(|rest| rest.split(|c: char| !c.is_ascii_hexdigit()).next());
+    ids.filter(|hex| hex.len() >= 4)
+}
+
 /// The value of a trailer that binds a digest to an artifact.
 pub fn binding(subject: &Awaited, digest: &str) -> String {
     format!("{} {} {digest}", subject.kind, subject.task.as_deref().unwrap_or(NO_TASK))

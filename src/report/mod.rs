@@ -8,7 +8,7 @@ mod text;
 use std::io::{IsTerminal, Write};
 
 pub use json::{error_json, verdict_json};
-pub use text::{error_text, verdict_text};
+pub use text::{error_text, verdict_text, write_fix};
 
 use crate::env;
 

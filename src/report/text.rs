@@ -6,6 +6,7 @@ use std::fmt::{Display, Write};
 use colored::Colorize;
 use indexmap::IndexMap;
 
+use super::forge::inert;
 use crate::judge::remedy;
 use crate::model::text::{count, printable};
 use crate::model::{Error, Finding, Fix, Verdict};
@@ -35,7 +36,7 @@ pub fn verdict_text(verdict: &Verdict) -> String {
             format!("and {rest}: `hooks verify` and `hooks ci` list all with --format json"),
         );
     }
-    out
+    inert(&out)
 }
 
 /// The commands of one refusal, which must work when all of them are pasted in order.
@@ -68,7 +69,7 @@ pub fn error_text(error: &Error) -> String {
     line(&mut out, format!("{}: {}", "error".red().bold(), printable(&error.message)));
     error.detail.iter().for_each(|detail| write_detail(&mut out, detail));
     error.fix.iter().for_each(|fix| write_fix(&mut out, fix));
-    out
+    inert(&out)
 }
 
 fn line(out: &mut String, text: impl Display) {
@@ -122,10 +123,11 @@ fn write_detail(out: &mut String, detail: &str) {
     }
 }
 
-fn write_fix(out: &mut String, fix: &Fix) {
+pub fn write_fix(out: &mut String, fix: &Fix) {
     let colon = if fix.commands.is_empty() { "" } else { ":" };
     line(out, format!("  {}  {}{colon}", "fix:".green(), printable(&fix.advice)));
     for command in &fix.commands {
-        line(out, format!("        {command}"));
+        // This only occurs inside single quotes, where the escape of `inert` would change a path.
+        line(out, format!("        {}", command.replace("##[", "##''[")));
     }
 }

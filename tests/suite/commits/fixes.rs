@@ -16,7 +16,7 @@ fn a_refusal_says_everything_at_once() {
     insta::assert_snapshot!(refusal.stderr, @r#"
     refused[domain]: dev may not change 1 file that belongs to lead, like hooks.toml and every path in no domain
         README.md
-      fix:  leave them out of this commit, and hand them to lead:
+      fix:  leave it out of this commit, and hand it to lead:
             git restore --staged -- README.md
 
     refused[domain]: dev may not change 2 files that belong to qa
@@ -46,7 +46,7 @@ fn in_the_first_commit() {
 
 #[test]
 fn with_odd_names_from_the_root_and_from_a_subfolder() {
-    let names: [&[u8]; 10] = [
+    let names: [&[u8]; 11] = [
         "café".as_bytes(),
         b"a b",
         b"it's \"so\"",
@@ -55,6 +55,7 @@ fn with_odd_names_from_the_root_and_from_a_subfolder() {
         b"$(touch run)",
         b"*",
         b":x",
+        b"##[error]",
         b"\x1b[2J",
         // Only some file systems take a name that is not UTF-8.
         if cfg!(target_os = "linux") { b"\xff" } else { b"y" },
@@ -66,7 +67,8 @@ fn with_odd_names_from_the_root_and_from_a_subfolder() {
     for enter in [":", "cd src"] {
         let refusal =
             s.refused("domain", &format!("put src/app.rs; git add -A; {enter}; git commit -m x"));
-        let refusal = refusal.says("10 files").says("new\\nline").says("café").omits("\x1b");
+        let refusal =
+            refusal.says("11 files").omits("##[").says("new\\nline").says("café").omits("\x1b");
         s.ok(&format!("{enter}; {}; git commit -qm x; test ! -e run", refusal.commands()));
         assert_eq!(committed(&s), ["src/app.rs"]);
     }
