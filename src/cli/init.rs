@@ -55,7 +55,10 @@ pub fn run(args: Args, output: &Output) -> Result<u8> {
             .fix(Fix::new("edit it, or add --force to replace it and keep a backup")));
     }
     if !only_ci {
-        init::draft(&repo, source)?.write(&repo)?.iter().for_each(|line| output.note(line));
+        init::draft(&repo, source, !output.quiet)?
+            .write(&repo)?
+            .iter()
+            .for_each(|line| output.note(line));
     }
     if let Some(ci) = args.ci {
         let forge = match ci {

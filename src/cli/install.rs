@@ -41,7 +41,7 @@ pub fn run(args: Args, output: &Output) -> Result<u8> {
     }
     let fresh = init::needs_policy(&repo)?;
     if fresh {
-        let notes = init::draft(&repo, Source::Recognised)?.write(&repo)?;
+        let notes = init::draft(&repo, Source::Recognised, !output.quiet)?.write(&repo)?;
         notes.iter().for_each(|line| output.note(line));
     }
     let installed = shims::install(&repo)?;

@@ -4,7 +4,7 @@ use toml_edit::DocumentMut;
 
 use super::draft::{Project, checks, domains};
 use super::templates::{self, Template};
-use super::{backup, codeowners, files};
+use super::{backup, codeowners, files, keys};
 use crate::git::Repo;
 use crate::model::text::{either, printable};
 use crate::model::{Context, Error, Fix, Result};
@@ -33,7 +33,8 @@ pub fn needs_policy(repo: &Repo) -> Result<bool> {
     Ok(!has_policy(repo)? && Work::find(repo.work_tree()?)?.is_none())
 }
 
-pub fn draft(repo: &Repo, source: Source) -> Result<Draft> {
+/// With `may_ask`, a person at a terminal is offered a signing key.
+pub fn draft(repo: &Repo, source: Source, may_ask: bool) -> Result<Draft> {
     let project = Project::of(repo)?;
     let imported = matches!(source, Source::Codeowners);
     let Draft { text, mut notes } = start(repo, source)?;
@@ -44,8 +45,10 @@ pub fn draft(repo: &Repo, source: Source) -> Result<Draft> {
         notes.extend(added.iter().map(|(domain, path)| format!("  domain {domain}: added {path}")));
     }
     checks::add(&project, &mut document);
+    let trust = keys::pin(repo, &mut document, may_ask)?;
     let text = document.to_string();
     notes.extend(describe_checks(&Policy::parse(text.as_bytes())?));
+    notes.extend(trust);
     Ok(Draft { text, notes })
 }
 

@@ -6,10 +6,10 @@ mod tools;
 
 use std::path::Path;
 
-use super::files;
+use super::{files, keys};
 use crate::git::Repo;
 use crate::model::{Fix, Result};
-use crate::policy::FILE;
+use crate::policy::{FILE, Policy};
 use crate::stages::Work;
 
 pub use firing::confirm;
@@ -54,6 +54,7 @@ pub fn examine(repo: &Repo) -> Result<Examination> {
             symptoms.extend(uncommitted(repo)?);
             symptoms.extend(tools::missing(&policy, root));
             symptoms.extend(rules::examine(repo, &policy)?);
+            symptoms.extend(exposed_key(repo, &policy)?);
             symptoms.extend(no_replay(root));
         }
         Err(error) => {
@@ -79,6 +80,12 @@ fn uncommitted(repo: &Repo) -> Result<Option<Symptom>> {
     let fix = Fix::new("commit it, as an admin").run(commit_policy());
     let differs = !repo.uncommitted(&[FILE.into()], false)?.is_empty();
     Ok(differs.then(|| Symptom::warning("policy", message, fix)))
+}
+
+fn exposed_key(repo: &Repo, policy: &Policy) -> Result<Option<Symptom>> {
+    let fix = Fix::new("use a key that needs your touch or your confirmation for each signature");
+    let symptom = Symptom::warning("key", "an agent could sign with your key", fix);
+    Ok(symptom.listing(keys::exposure(repo, policy)?))
 }
 
 fn no_replay(root: &Path) -> Option<Symptom> {
