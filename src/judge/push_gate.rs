@@ -142,10 +142,31 @@ impl Work {
     /// old history that may be all of them, or those since the verdict before.
     fn is_fresh(&self, judge: &Judge<'_>) -> Result<bool> {
         let Some((last, earlier)) = self.reviews.split_last() else { return Ok(false) };
-        let Some(claimed) = &last.digests else { return Ok(last.after == self.changes.len()) };
-        let starts = earlier.iter().rev().map(|review| review.after).filter(|&at| at < last.after);
-        for start in [0].into_iter().chain(starts.take(8)) {
-            if claimed.contains(&digest(judge, &self.changes[start..])?) {
+        let (mut starts, all) = (vec![0], self.changes.len());
+        if self.covers(judge, last, &starts, all)? {
+            return Ok(true);
+        }
+        // Only a verdict that held may be built on, or two copies of one could enclose any work.
+        for review in earlier {
+            if self.covers(judge, review, &starts, review.after)? {
+                starts.push(review.after);
+            }
+        }
+        self.covers(judge, last, &starts, all)
+    }
+
+    /// Whether a review is of the changes up to `end`, from the first or from a recent start.
+    fn covers(
+        &self,
+        judge: &Judge<'_>,
+        review: &Review,
+        starts: &[usize],
+        end: usize,
+    ) -> Result<bool> {
+        let Some(claimed) = &review.digests else { return Ok(review.after == end) };
+        let recent = starts[1..].iter().rev().filter(|&&at| at < review.after).take(8);
+        for &start in [&0].into_iter().chain(recent) {
+            if claimed.contains(&digest(judge, &self.changes[start..end])?) {
                 return Ok(true);
             }
         }

@@ -50,6 +50,24 @@ fn it_survives_a_rebase_and_ssh_keygen_agrees() {
     );
 }
 
+/// Commits carry these for ever, so a change to how they are made voids real approvals.
+#[test]
+fn the_stored_digests_never_change() {
+    let sandbox = reviewed();
+    sandbox.ok(&format!(
+        "put tests/a.rs more; {}; git unhooked push -q origin HEAD:main; put tests/a.rs last; {0}
+        GIT_AUTHOR_DATE='1000000000 +0000' hooks reject review --task 7 -yq
+        hooks approve review --task 7 -yq",
+        commit_as("qa")
+    ));
+    let stored = sandbox.ok("git log -1 --format=%b | tail -n +3 | cut -d' ' -f1-5").stdout;
+    insta::assert_snapshot!(stored.trim(), @"
+    Approval: review 7 e971f49595478530c66a597c8e5f26559fa42f2b17264658300c4f4e8d9559a7
+    Reviewed: review 7 c3aef22140d2f2f57f7c4235986981107940c0824dba3d27908985cfdef2c4ec
+    Approval-Signature: review 7 b85987054204885192c8c332face752a20c93b74a8d3f44737136ca93b06ba9e 22d69e3a
+    ");
+}
+
 #[test]
 fn an_approval_without_one_is_refused() {
     let sandbox = keyed("");
@@ -179,6 +197,16 @@ fn only_a_signed_reaffirmation_refreshes_a_verdict() {
         ));
         sandbox.refused("signature", CI).says("stale");
     }
+}
+
+#[test]
+fn copies_of_a_verdict_cannot_enclose_unreviewed_work() {
+    let (sandbox, commit) = (reviewed(), commit_as("qa"));
+    sandbox.ok(&format!(
+        "git rm -q tests/a.rs; put tests/unreviewed.rs; {commit}; {REPLAY}
+        put tests/a.rs; {commit}; {REPLAY}"
+    ));
+    sandbox.refused("gate", CI).says("stale");
 }
 
 #[test]
