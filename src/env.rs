@@ -17,7 +17,7 @@ pub const AGENT_VARIABLES: [&str; 6] = [
 ];
 
 pub const ROLE: &str = crate::judge::remedy::ROLE_VARIABLE;
-pub const TASK: &str = "HOOKS_TASK";
+pub const TASK: &str = crate::judge::remedy::TASK_VARIABLE;
 
 /// An empty variable counts as unset.
 pub fn var_os(name: &str) -> Option<OsString> {
