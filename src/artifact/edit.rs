@@ -8,7 +8,7 @@ use crate::model::{RepoPath, text};
 use crate::policy::Artifact;
 
 /// The file with every statement of its state set to `state`. A Markdown file that has none gains
-/// one line, under its title.
+/// one: a line under its title or, for a dotted field, a fenced block at its end.
 pub fn with_state(
     path: &RepoPath,
     bytes: &[u8],
@@ -80,13 +80,21 @@ fn first_statement(document: &Document, kind: &Artifact, state: &str) -> Result<
     let field = kind.field.first().map_or("", |field| field.as_str());
     let Body::Markdown(markdown) = &document.body else { return Err(lacks(field)) };
     match markdown.top(&document.text) {
-        _ if field.contains('.') => Err(lacks(field)),
+        _ if field.contains('.') => Ok(fenced_statement(&document.text, field, state)),
         0 => Ok((0..0, format!("{field}: {state}\n\n"))),
         at if document.text[at..].starts_with("\n\n") => {
             Ok((at..at, format!("\n\n{field}: {state}")))
         }
         at => Ok((at..at, format!("\n\n{field}: {state}\n"))),
     }
+}
+
+fn fenced_statement(text: &str, field: &str, state: &str) -> Edit {
+    let keys = field.split('.').enumerate();
+    let keys: String = keys.map(|(depth, key)| format!("\n{}{key}:", "  ".repeat(depth))).collect();
+    let gap = if text.ends_with('\n') { "\n" } else { "\n\n" };
+    let value = scalar(Syntax::Yaml, "", state);
+    (text.len()..text.len(), format!("{gap}```yaml{keys} {value}\n```\n"))
 }
 
 fn lacks(field: &str) -> Unreadable {

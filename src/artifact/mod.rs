@@ -156,6 +156,23 @@ impl Document {
         Some(paths)
     }
 
+    /// The paragraphs, list items and table rows that do not fit, each with its line. They are
+    /// those under some headings or, if the file has none of them, all. `None` for a data file.
+    pub fn unmatched<'h>(
+        &self,
+        under: impl IntoIterator<Item = &'h str>,
+        fits: impl Fn(&str) -> bool,
+    ) -> Option<Vec<(usize, &str)>> {
+        let Body::Markdown(markdown) = &self.body else { return None };
+        let (mut line, mut counted) = (1, 0);
+        let numbered = markdown.unmatched(under, fits).into_iter().map(|span| {
+            line += self.text[counted..span.start].matches('\n').count();
+            counted = span.start;
+            (line, &self.text[span])
+        });
+        Some(numbered.collect())
+    }
+
     /// In the order of the file.
     fn statements(&self, kind: &Artifact) -> Vec<Spot> {
         let mut spots = match &self.body {

@@ -26,6 +26,11 @@ pub const ALL: &[Template] = &[
     template!("team"),
     template!("aiox", ".aiox-core", ".aios-core"),
     template!("bmad", ".bmad-core", "_bmad"),
+    template!(
+        "agentic-workflow",
+        ".agent/rules/constitution",
+        ".agent/workflows/tasklifecycle-long"
+    ),
     template!("checks-only"),
 ];
 

@@ -1,10 +1,11 @@
 //! Whether a gate is open for a task and, if not, why and who can open it.
 
+use super::condition::Tested;
 use super::gate::needs_task;
 use super::{File, Judge, Standing, View, remedy, role};
 use crate::model::text::either;
 use crate::model::{Awaited, Finding, Fix, RepoPath, Result, Rule};
-use crate::policy::{Artifact, Event, Gate, Policy};
+use crate::policy::{Artifact, Condition, Event, Gate, Policy};
 
 /// Why a gate is shut.
 #[derive(Clone, Debug)]
@@ -33,7 +34,7 @@ impl Judge<'_> {
                 task.is_none() && kind.is_some_and(|kind| self.policy.artifacts[kind].has_task());
             // `present = true` is how a policy makes a gate optional, and no task has no file.
             let off = if unknowable {
-                condition.present == Some(true)
+                condition.present.or(condition.stated) == Some(true)
             } else {
                 let tested = self.test(condition, gate.artifact.as_deref(), task, view)?;
                 tested.iter().all(|tested| tested.holds == Some(false))
@@ -76,18 +77,12 @@ impl Judge<'_> {
         for condition in gate.require.iter() {
             let tested = self.test(condition, gate.artifact.as_deref(), task, view)?;
             if let Some(failed) = tested.into_iter().find(|tested| tested.holds != Some(true)) {
-                let (reason, next) = (failed.explain(condition), self.writers(&failed.subject));
-                let fix = Fix::new(format!(
-                    "{} must first put that right in {}",
-                    someone(&next),
-                    failed.subject
-                ));
-                return Ok(Some(Block { reason, fix, subject: failed.subject, next }));
+                return Ok(Some(self.unmet(gate, condition, failed)));
             }
         }
         for (file, _) in files {
-            for earlier in self.policy.gates_on(&file.path).filter(|gate| gate.is_on(Event::Commit))
-            {
+            let lasts = |gate: &&Gate| gate.is_on(Event::Commit) && !gate.only_added;
+            for earlier in self.policy.gates_on(&file.path).filter(lasts) {
                 let knowable = task.is_some() || !needs_task(&self.policy, earlier);
                 if earlier.name != gate.name
                     && knowable
@@ -133,6 +128,16 @@ impl Judge<'_> {
         let agent = next.iter().find(|name| !self.policy.roles[name.as_str()].human);
         fix.commands.extend(agent.map(|name| role::take(name)));
         Block { reason: format!("{subject} is missing"), fix, subject, next }
+    }
+
+    fn unmet(&self, gate: &Gate, condition: &Condition, failed: Tested) -> Block {
+        let Some(path) = &failed.path else { return self.missing(failed.subject) };
+        let next = match gate.latch {
+            true => self.policy.or_admins(&gate.exempt),
+            false => self.policy.ownership(path).owners(),
+        };
+        let fix = Fix::new(format!("{} must first put that right in {path}", someone(&next)));
+        Block { reason: failed.explain(condition), fix, subject: failed.subject, next: owned(next) }
     }
 
     fn unready(&self, gate: &Gate, subject: Awaited, file: &File, standing: &Standing) -> Block {

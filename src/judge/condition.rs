@@ -2,8 +2,8 @@
 
 use super::{File, Judge, View};
 use crate::artifact::Value;
-use crate::model::text::{either, excerpt};
-use crate::model::{Awaited, Result};
+use crate::model::text::{count, either, excerpt};
+use crate::model::{Awaited, RepoPath, Result};
 use crate::policy::{Condition, Scalar, same_spelling};
 
 /// How a condition came out for one file. A missing value is neither true nor false: it fails
@@ -11,13 +11,20 @@ use crate::policy::{Condition, Scalar, same_spelling};
 pub(super) struct Tested {
     pub holds: Option<bool>,
     pub subject: Awaited,
+    /// `None` where the artifact is missing.
+    pub path: Option<RepoPath>,
     found: Value,
     field: String,
+    /// What `stated` or `each` found wrong. Completes "the plan …".
+    fault: Option<String>,
 }
 
 impl Tested {
     pub fn explain(&self, condition: &Condition) -> String {
         let Self { subject, field, .. } = self;
+        if let Some(fault) = &self.fault {
+            return format!("{subject} {fault}");
+        }
         let found = match &self.found {
             Value::Missing => "is missing".into(),
             Value::Ambiguous => "is ambiguous or unreadable".into(),
@@ -62,9 +69,7 @@ impl Judge<'_> {
         file: Option<&File>,
     ) -> Result<Tested> {
         let kind = &self.policy.artifacts[subject.kind.as_str()];
-        let only_presence = condition.is.is_empty()
-            && condition.not.is_empty()
-            && condition.min.or(condition.max).is_none();
+        let only_presence = !condition.compares();
         let own_field = condition.field.as_ref().is_none_or(|field| kind.field.has(field));
         let found = match (file, &condition.field) {
             (None, _) => Value::Missing,
@@ -88,6 +93,9 @@ impl Judge<'_> {
         };
         let holds = match &found {
             Value::Ambiguous => None,
+            Value::Missing if file.is_none() => {
+                condition.present.or(condition.stated).map(|wanted| !wanted)
+            }
             Value::Missing => condition.present.map(|present| !present),
             Value::Text(text) => {
                 let fits = condition.present != Some(false)
@@ -105,7 +113,35 @@ impl Judge<'_> {
         };
         let whole = if only_presence { "the file" } else { "the state" };
         let field = condition.field.as_deref().unwrap_or(whole).to_owned();
-        Ok(Tested { holds, subject: subject.clone(), found, field })
+        let fault = file.map(|file| self.fault(condition, subject, file)).transpose()?.flatten();
+        let (holds, path) =
+            (if fault.is_some() { Some(false) } else { holds }, file.map(|file| file.path.clone()));
+        Ok(Tested { holds, subject: subject.clone(), path, found, field, fault })
+    }
+
+    /// The tests that are of the whole file, and not of one value.
+    fn fault(&self, test: &Condition, subject: &Awaited, file: &File) -> Result<Option<String>> {
+        if let Some(wanted) = test.stated {
+            let standing = self.standing(file, &subject.kind)?;
+            if standing.is_silent() == wanted {
+                return Ok(Some(standing.describe(&self.policy.artifacts[subject.kind.as_str()])));
+            }
+        }
+        let Some(each) = &test.each else { return Ok(None) };
+        let (pattern, under) = (&each.matches.0, each.under.iter().map(|name| name.as_str()));
+        Ok(match &*self.document(file)? {
+            Ok(document) => match document.unmatched(under, |text| pattern.is_match(text)) {
+                Some(faults) => faults.first().map(|(line, text)| {
+                    let many = count(faults.len(), "statement");
+                    format!(
+                        "has {many} without `{pattern}`, from line {line}: \"{}\"",
+                        excerpt(text)
+                    )
+                }),
+                None => Some("is not Markdown, so it has no statements".into()),
+            },
+            Err(why) => Some(format!("cannot be read: {why}")),
+        })
     }
 }
 

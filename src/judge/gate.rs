@@ -4,15 +4,17 @@ use indexmap::IndexMap;
 
 use super::case::{Case, Gated, Moment};
 use super::message::Header;
-use super::{Block, listed, remedy, task, withdrawn};
-use crate::model::{Change, Finding, RepoPath, Result};
+use super::{Block, View, listed, remedy, task, withdrawn};
+use crate::model::text::either;
+use crate::model::{Change, Finding, RepoPath, Result, Rule};
 use crate::policy::{Event, Gate, Policy};
+
+/// No task has this id, so it finds only the files that serve them all.
+const NO_TASK: &str = "*";
 
 /// Whether a gate reads anything that differs from task to task.
 pub fn needs_task(policy: &Policy, gate: &Gate) -> bool {
-    let conditions = gate.when.iter().chain(gate.require.iter()).map(|test| &test.artifact);
-    let mut kinds = [&gate.artifact].into_iter().chain(conditions).flatten();
-    kinds.any(|kind| policy.artifacts[kind].has_task())
+    gate.kinds().any(|kind| policy.artifacts[kind].has_task())
 }
 
 pub(super) fn judge(case: &mut Case<'_>, changes: &[&Change]) -> Result<()> {
@@ -23,16 +25,10 @@ pub(super) fn judge(case: &mut Case<'_>, changes: &[&Change]) -> Result<()> {
     let mut held: IndexMap<(usize, Option<&str>), Vec<&Change>> = IndexMap::new();
     for change in changes {
         let domain = policy.ownership(&change.path).domain;
-        let gates =
-            policy.gates.iter().enumerate().filter(|(_, gate)| gate.covers(&change.path, domain));
-        for (at, gate) in gates {
-            if is_exempt(case, gate) {
-                let name = gate.name.to_string();
-                if !case.ruling.exemptions.contains(&name) {
-                    case.ruling.exemptions.push(name);
-                }
-                continue;
-            }
+        let holds = |gate: &Gate| {
+            (!gate.only_added || change.old.is_none()) && gate.covers(&change.path, domain)
+        };
+        for (at, gate) in policy.gates.iter().enumerate().filter(|(_, gate)| holds(gate)) {
             for task in tasks_for(case, gate, &change.path) {
                 held.entry((at, task)).or_default().push(change);
             }
@@ -40,6 +36,10 @@ pub(super) fn judge(case: &mut Case<'_>, changes: &[&Change]) -> Result<()> {
     }
     for ((at, task), changes) in held {
         let gate = &policy.gates[at];
+        if is_exempt(case, gate) {
+            note_exemption(case, gate, task)?;
+            continue;
+        }
         if let Some(finding) = task.and_then(|task| task::malformed(policy, task)) {
             case.refuse(Finding { fix: remedy::redo(case, &finding.fix), ..finding });
             continue;
@@ -54,6 +54,44 @@ pub(super) fn judge(case: &mut Case<'_>, changes: &[&Change]) -> Result<()> {
                 task,
                 changes: changes.into_iter().cloned().collect(),
             });
+        }
+    }
+    changes.iter().try_for_each(|change| judge_latches(case, change))
+}
+
+/// An exemption from a gate that is switched off has not been used.
+fn note_exemption(case: &mut Case<'_>, gate: &Gate, task: Option<&str>) -> Result<()> {
+    let name = gate.name.to_string();
+    if !case.ruling.exemptions.contains(&name)
+        && case.judge.applies(gate, task, case.commit.view_before())?
+    {
+        case.ruling.exemptions.push(name);
+    }
+    Ok(())
+}
+
+/// Those whom a latched gate holds may go on writing what it reads, as long as it stays shut.
+fn judge_latches(case: &mut Case<'_>, change: &Change) -> Result<()> {
+    let (judge, policy) = (case.judge, case.policy);
+    for gate in policy.gates.iter().filter(|gate| gate.latch) {
+        let mut kinds = gate.kinds().map(|kind| &policy.artifacts[kind]);
+        let Some(task) = kinds.find_map(|kind| policy.tasks.of_artifact(kind, &change.path)) else {
+            continue;
+        };
+        let task = task.or(Some(NO_TASK));
+        let is_shut = |view: View<'_>| -> Result<bool> {
+            Ok(judge.applies(gate, task, view)? && judge.block(gate, task, view)?.is_some())
+        };
+        if !case.role().is_some_and(|role| gate.exempt.admits(role))
+            && is_shut(case.commit.view_before())?
+            && !is_shut(case.commit.view_after())?
+        {
+            let (keepers, paths) = (either(policy.or_admins(&gate.exempt)), [change.path.clone()]);
+            let message = format!("gate \"{}\" is shut, and only {keepers} may open it", gate.name);
+            let advice = format!("leave it out, and leave the decision to {keepers}");
+            let finding =
+                Finding::new(Rule::Gate, message, remedy::leave_out(case, &advice, &paths));
+            case.refuse(finding.paths(paths.into()).origin(policy.origin("gate", &gate.name)));
         }
     }
     Ok(())

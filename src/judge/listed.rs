@@ -50,21 +50,29 @@ impl Judge<'_> {
         let (Some(section), Some(kind)) = (&gate.listed_in, &gate.artifact) else {
             return Ok(None);
         };
-        let (now, files) = self.names(kind, section, task, view)?;
-        let (before, _) = self.names(kind, section, task, earlier)?;
-        let named = |change: &Change| {
-            let path = change.path.as_bytes();
-            now.contains(path) || change.new.is_none() && before.contains(path)
+        let now = self.listings(kind, section, task, view)?;
+        let before = self.listings(kind, section, task, earlier)?;
+        let by_folder = !self.policy.artifacts[kind].has_task();
+        let names = |listings: &[Listing], path: &RepoPath| {
+            let named = |listing: &Listing| listing.names.contains(path.as_bytes());
+            speaking_for(listings, path, by_folder).any(named)
         };
-        let unnamed =
-            changes.iter().filter(|change| !named(change) && !files.contains(&change.path));
+        let is_named = |change: &Change| {
+            names(&now, &change.path)
+                || change.new.is_none() && names(&before, &change.path)
+                || now.iter().any(|listing| listing.path == change.path)
+        };
+        let unnamed = changes.iter().filter(|change| !is_named(change));
         let paths: Vec<RepoPath> = unnamed.map(|change| change.path.clone()).collect();
-        let Some(file) = files.first().filter(|_| !paths.is_empty()) else { return Ok(None) };
-        let place = if section.as_str() == "*" {
-            file.to_string()
-        } else {
-            format!("\"{section}\" of {file}")
+        let home = |path: &RepoPath| {
+            speaking_for(&now, path, by_folder).next().map(|listing| &listing.path)
         };
+        let Some(file) = paths.first().and_then(home) else { return Ok(None) };
+        let file = match paths.iter().all(|path| home(path) == Some(file)) {
+            true => file.to_string(),
+            false => format!("the nearest {kind}"),
+        };
+        let place = if section.as_str() == "*" { file } else { format!("\"{section}\" of {file}") };
         let message = format!("{place} does not name {}", count(paths.len(), "changed file"));
         let finding = Finding::new(
             Rule::Unlisted,
@@ -74,27 +82,48 @@ impl Judge<'_> {
         Ok(Some(finding.paths(paths).origin(self.policy.origin("gate", &gate.name))))
     }
 
-    /// Each name, read both from the root and from the artifact's folder; and the artifacts.
-    fn names(
+    fn listings(
         &self,
         kind: &str,
         section: &str,
         task: Option<&str>,
         view: View<'_>,
-    ) -> Result<(HashSet<Vec<u8>>, Vec<RepoPath>)> {
-        let (mut names, mut files) = (HashSet::new(), Vec::new());
+    ) -> Result<Vec<Listing>> {
+        let mut listings = Vec::new();
         for (file, _) in self.standings(view, &self.subject(kind, task))? {
             let listed =
                 self.document(&file)?.as_ref().as_ref().ok().and_then(|doc| doc.listed(section));
             let mut folder: Vec<&[u8]> = file.path.segments().collect();
             folder.pop();
+            let mut names = HashSet::new();
             for name in listed.unwrap_or_default() {
                 names.extend([resolve(Vec::new(), &name), resolve(folder.clone(), &name)]);
             }
-            files.push(file.path);
+            listings.push(Listing { path: file.path, names });
         }
-        Ok((names, files))
+        Ok(listings)
     }
+}
+
+/// One file's names, each read both from the root and from the file's folder.
+struct Listing {
+    path: RepoPath,
+    names: HashSet<Vec<u8>>,
+}
+
+/// `by_folder`, the listings in a path's own folder, or else in the closest one above it that has
+/// any. Otherwise, and where none lies above it, all of them.
+fn speaking_for<'l>(
+    listings: &'l [Listing],
+    path: &RepoPath,
+    by_folder: bool,
+) -> impl Iterator<Item = &'l Listing> {
+    let depth = move |listing: &Listing| {
+        let folder = listing.path.as_path().parent().filter(|_| by_folder)?;
+        path.as_path().starts_with(folder).then_some(folder.as_os_str().len())
+    };
+    let deepest = listings.iter().filter_map(depth).max();
+    listings.iter().filter(move |listing| depth(listing) == deepest)
 }
 
 fn resolve<'a>(mut segments: Vec<&'a [u8]>, name: &'a str) -> Vec<u8> {

@@ -1,5 +1,6 @@
+use regex_lite::Regex;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 use super::{Domain, Event, List, Pattern, Policy, Roles, Scalar, Word, pattern};
 use crate::model::RepoPath;
@@ -15,6 +16,9 @@ pub struct Gate {
     /// More paths whose changes wait.
     #[serde(default)]
     pub paths: List<Pattern>,
+    /// Hold only the creation of a file. What exists is not held, and counts as an artifact.
+    #[serde(default)]
+    pub only_added: bool,
     /// The kind of artifact that they wait for.
     pub artifact: Option<Word>,
     /// The states that open the gate. Default: the artifact's approved states.
@@ -35,6 +39,9 @@ pub struct Gate {
     /// Conditions that must also hold. A missing value fails.
     #[serde(default)]
     pub require: List<Condition>,
+    /// Once `require` fails, only an `exempt` role may make the change that opens the gate again.
+    #[serde(default)]
+    pub latch: bool,
     /// Roles that the gate does not hold.
     #[serde(default)]
     pub exempt: Roles,
@@ -61,9 +68,53 @@ pub struct Condition {
     pub max: Option<f64>,
     /// Whether the field has a value or, with no `field`, whether the artifact exists.
     pub present: Option<bool>,
+    /// Whether the file has a place for its state, filled in or not.
+    pub stated: Option<bool>,
+    /// A test of every statement in a Markdown file.
+    pub each: Option<Each>,
+}
+
+/// What every paragraph, list item and table row must hold, in itself or in a heading above it.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Each {
+    /// A regular expression.
+    pub matches: Expression,
+    /// The sections to read. Default, and in a file with none of them: the whole file.
+    #[serde(default)]
+    pub under: List<Word>,
+}
+
+#[derive(Debug, JsonSchema)]
+#[schemars(with = "String", inline)]
+pub struct Expression(pub Regex);
+
+impl<'de> Deserialize<'de> for Expression {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let source = Word::deserialize(input)?;
+        let regex = super::cite::expression(&source, &source);
+        regex.map(Self).map_err(|problem| de::Error::custom(problem.message))
+    }
+}
+
+impl Condition {
+    /// Whether it compares a value with something.
+    pub fn compares(&self) -> bool {
+        !self.is.is_empty() || !self.not.is_empty() || self.min.or(self.max).is_some()
+    }
+
+    pub fn is_test(&self) -> bool {
+        self.compares() || self.present.or(self.stated).is_some() || self.each.is_some()
+    }
 }
 
 impl Gate {
+    /// The kinds of artifact that the gate reads.
+    pub fn kinds(&self) -> impl Iterator<Item = &Word> {
+        let conditions = self.when.iter().chain(self.require.iter()).map(|test| &test.artifact);
+        [&self.artifact].into_iter().chain(conditions).flatten()
+    }
+
     pub fn is_on(&self, event: Event) -> bool {
         self.on.as_ref().map_or(event == Event::Commit, |events| events.contains(&event))
     }

@@ -177,10 +177,8 @@ fn condition(policy: &Policy, test: &Condition, owner: &Word, own: Option<&Word>
         return Err(Problem::at(owner, format!("a condition of \"{owner}\" names no artifact")));
     };
     known("artifact", kind, policy.artifacts.keys())?;
-    let Condition { is, not, min, max, present, .. } = test;
-    let tests = !is.is_empty() || !not.is_empty() || min.or(*max).is_some() || present.is_some();
-    ensure(tests, test.field.as_ref().unwrap_or(kind), || {
-        "a condition needs is, not, min, max or present".into()
+    ensure(test.is_test(), test.field.as_ref().unwrap_or(kind), || {
+        "a condition needs is, not, min, max, present, stated or each".into()
     })
 }
 
@@ -188,6 +186,8 @@ fn gate(policy: &Policy, gate: &Gate) -> Checked {
     let name = &gate.name;
     let needs = |holds, what: &str| ensure(holds, name, || format!("gate \"{name}\" needs {what}"));
     needs(!gate.domains.is_empty() || !gate.paths.is_empty(), "domains or paths")?;
+    let latches = gate.artifact.is_none() && !gate.exempt.is_empty();
+    needs(!gate.latch || latches, "an exempt role, and no artifact, to use latch")?;
     needs(gate.is_on(Event::Commit) || gate.is_on(Event::Push), "on = \"commit\" or \"push\"")?;
     let push_keys = !gate.branches.is_empty() || gate.fresh == Some(true);
     needs(!push_keys || gate.is_on(Event::Push), "on = \"push\" to use branches or fresh")?;

@@ -10,6 +10,5 @@ mod forge;
 mod install;
 mod pushes;
 mod rules;
-mod story;
 pub mod support;
 mod workflows;

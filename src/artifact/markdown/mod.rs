@@ -38,6 +38,8 @@ struct Line {
     span: Range<usize>,
     section: usize,
     shape: Shape,
+    /// It goes on with the paragraph or list item of the line before.
+    continues: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

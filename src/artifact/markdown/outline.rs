@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Markdown;
+use super::{Markdown, Shape};
 
 /// Headings made of these words alone introduce facts about the document itself.
 const ABOUT: &str = "metadata meta metadados metadatos info information informações informacoes \
@@ -20,6 +20,8 @@ pub(super) struct Section {
     level: usize,
     words: Range<usize>,
     name: String,
+    /// The name without a remark in brackets, as in "QA Results (round 2)".
+    short_name: Option<String>,
     pub parent: usize,
     pub standing: Standing,
 }
@@ -84,6 +86,8 @@ pub(super) fn arrange(markdown: &mut Markdown) {
         opening &= own == Standing::Own;
         sections[at].standing = own.max(sections[parent].standing);
         sections[at].name = name_of(&heading).collect();
+        let remarked = heading.split_once(" (").filter(|_| heading.trim_end().ends_with(')'));
+        sections[at].short_name = remarked.map(|(words, _)| name_of(words).collect());
         sections[at].parent = parent;
     }
 }
@@ -117,7 +121,9 @@ impl Markdown {
             headings.into_iter().map(|heading| (name_of(heading).collect(), heading)).collect();
         let mut owners = vec![None];
         for section in &self.sections[1..] {
-            let own = named.iter().find(|(name, _)| !name.is_empty() && *name == section.name);
+            let find =
+                |own: &String| named.iter().find(|(name, _)| !name.is_empty() && name == own);
+            let own = find(&section.name).or_else(|| find(section.short_name.as_ref()?));
             owners.push(own.map(|(_, heading)| *heading).or(owners[section.parent]));
         }
         owners
@@ -131,6 +137,36 @@ impl Markdown {
         let starts = self.sections.iter().map(|section| section.start);
         let ends = starts.clone().skip(1).chain([self.visible.len()]);
         starts.zip(ends).map(|(start, end)| start..end).zip(self.owners(headings)).collect()
+    }
+
+    /// A heading that fits speaks for all that is under it, though a title does not. A line that
+    /// ends in a colon only introduces what follows.
+    pub fn unmatched<'h>(
+        &self,
+        under: impl IntoIterator<Item = &'h str>,
+        fits: impl Fn(&str) -> bool,
+    ) -> Vec<Range<usize>> {
+        let owners = self.owners(under);
+        let everywhere = owners.iter().all(Option::is_none);
+        let mut excused = vec![false];
+        for section in &self.sections[1..] {
+            let own = section.level > 1 && fits(&self.visible[section.words.clone()]);
+            excused.push(own || excused[section.parent]);
+        }
+        let statements = self.lines.chunk_by(|_, next| next.continues).filter(|lines| {
+            let (section, shape) = (lines[0].section, lines[0].shape);
+            matches!(shape, Shape::Prose | Shape::TableRow)
+                && (everywhere || owners[section].is_some())
+                && !excused[section]
+        });
+        let spans = statements.map(|lines| lines[0].span.start..lines[lines.len() - 1].span.end);
+        let is_unmatched = |span: &Range<usize>| {
+            let text = self.visible[span.clone()].trim();
+            text.contains(char::is_alphanumeric)
+                && !text.trim_end_matches(['*', '_']).ends_with(':')
+                && !fits(text)
+        };
+        spans.filter(is_unmatched).collect()
     }
 
     /// Where a new line about the document belongs: after its title, else before its first line.

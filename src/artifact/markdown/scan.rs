@@ -39,6 +39,8 @@ struct Scan<'a> {
     lists: usize,
     /// Whether the next inline event starts a line of prose.
     awaits_line: bool,
+    /// Whether that line follows a break within a paragraph.
+    broke_line: bool,
     in_heading: bool,
     /// Where the last line ended, whether it was kept or not.
     read_to: usize,
@@ -58,7 +60,9 @@ impl Scan<'_> {
             Event::End(TagEnd::List(_)) => self.lists -= 1,
             Event::End(TagEnd::Heading(_)) => self.in_heading = false,
             Event::End(_) | Event::Rule | Event::Html(_) => {}
-            Event::SoftBreak | Event::HardBreak => self.awaits_line = !self.in_heading,
+            Event::SoftBreak | Event::HardBreak => {
+                (self.awaits_line, self.broke_line) = (!self.in_heading, !self.in_heading);
+            }
             Event::TaskListMarker(_) => {
                 self.found.boxes.push(span.end - 2);
                 self.inline(span.end - 3);
@@ -134,7 +138,7 @@ impl Scan<'_> {
         self.read_to = span.start + written.len();
         let (span, section) = (span_of(self.text, words), self.found.sections.len());
         self.found.sections.push(Section::new(start, level, span.clone()));
-        self.found.lines.push(Line { span, section, shape: Shape::Heading });
+        self.found.lines.push(Line { span, section, shape: Shape::Heading, continues: false });
     }
 
     /// A rule typed right under a line makes it a heading, which its author seldom meant.
@@ -152,6 +156,7 @@ impl Scan<'_> {
     }
 
     fn line(&mut self, start: usize, shape: Shape) {
+        let continues = std::mem::take(&mut self.broke_line);
         if start < self.read_to {
             return;
         }
@@ -164,7 +169,8 @@ impl Scan<'_> {
             self.example_to = self.block_end;
             self.example_next = self.text[span.end..self.block_end.max(span.end)].trim().is_empty();
         }
-        self.found.lines.push(Line { span, section: self.found.sections.len() - 1, shape });
+        let section = self.found.sections.len() - 1;
+        self.found.lines.push(Line { span, section, shape, continues });
     }
 
     fn fence(&mut self, kind: &CodeBlockKind, span: Range<usize>) {

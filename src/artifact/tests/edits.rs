@@ -59,6 +59,15 @@ fn data_keeps_its_quotes_and_comments() {
 }
 
 #[test]
+fn a_missing_dotted_field_gains_a_fenced_block() {
+    let block = "```yaml\napproval:\n  developer:\n    decision: YES\n```\n";
+    for text in ["# A\n", "# A"] {
+        assert_eq!(set("plan", "a.md", text, "YES").unwrap(), format!("# A\n\n{block}"));
+    }
+    assert!(set("plan", "a.md", "# A\n## Log\n", "YES").unwrap_err().contains("only a person"));
+}
+
+#[test]
 fn a_missing_key_is_named() {
     assert_eq!(
         set("qa", "a.yml", "a: 1", "PASS").unwrap_err(),

@@ -2,12 +2,11 @@
 
 use rolegate::policy::Policy;
 
-use crate::support::{LEAD, Sandbox};
+use super::project::Project;
 
-const AIOX: &str = include_str!("../../templates/aiox.toml");
-const BMAD: &str = include_str!("../../templates/bmad.toml");
+const AIOX: &str = include_str!("../../../templates/aiox.toml");
 
-const DRAFT: &str = "# Story 1.2: Sign in
+pub const DRAFT: &str = "# Story 1.2: Sign in
 
 ## Status
 
@@ -26,98 +25,56 @@ Draft
 - drafted
 ";
 
-/// A repository under a template, with one story.
-struct Project {
-    sandbox: Sandbox,
-    story: &'static str,
-    task: &'static str,
-}
-
-impl Project {
-    fn new(template: &str, story: &'static str, task: &'static str) -> Self {
-        Self { sandbox: Sandbox::with_policy(&template.replace("{{email}}", LEAD)), story, task }
-    }
-
-    #[track_caller]
-    fn edit(&self, from: &str, to: &str) -> &Self {
-        let text = self.sandbox.read(self.story);
-        assert!(text.contains(from), "no {from:?} in {text}");
-        self.write(self.story, &text.replacen(from, to, 1))
-    }
-
-    fn write(&self, path: &str, text: &str) -> &Self {
-        self.sandbox.write(path, text);
-        self
-    }
-
-    fn commit_as(&self, role: &str) -> String {
-        format!(
-            "git add -A; HOOKS_ROLE={role} git commit -qm 'feat: sign in [Story {}]'",
-            self.task
-        )
-    }
-
-    #[track_caller]
-    fn commits(&self, role: &str) {
-        self.sandbox.ok(&self.commit_as(role));
-    }
-
-    /// The work tree's changes are refused, and then thrown away.
-    #[track_caller]
-    fn may_not_commit(&self, role: &str, rule: &str) {
-        self.sandbox.refused(rule, &self.commit_as(role));
-        self.sandbox.ok("git reset -q --hard");
-    }
-
-    #[track_caller]
-    fn may_not_push(&self, role: &str, rule: &str, cause: &str) {
-        self.sandbox.refused(rule, &format!("HOOKS_ROLE={role} git push -q")).says(cause);
-    }
-}
-
 #[test]
 fn an_aiox_story_takes_no_shortcut_from_draft_to_push() {
     const CODE: &str = "src/login.ts";
     const VERDICT: &str = "docs/qa/gates/1.2-sign-in.yml";
-    let it = Project::new(AIOX, "docs/stories/epic-1/1.2.story.md", "1.2");
+    const STORY: &str = "docs/stories/epic-1/1.2.story.md";
+    let it = Project::new("aiox", "1.2");
 
     it.write(CODE, "no story").may_not_commit("dev", "gate");
-    it.write(it.story, DRAFT).may_not_commit("dev", "domain");
-    it.write(it.story, DRAFT).edit("Draft", "Ready").may_not_commit("sm", "approval");
-    it.write(it.story, DRAFT).commits("sm");
+    it.write(STORY, DRAFT).may_not_commit("dev", "domain");
+    it.write(STORY, DRAFT).edit(STORY, "Draft", "Ready").may_not_commit("sm", "approval");
+    it.write(STORY, DRAFT).commits("sm");
 
     it.write(CODE, "only a draft").may_not_commit("dev", "gate");
-    it.edit("Draft", "Approved").may_not_commit("sm", "approval");
-    it.edit("Draft", "In Progress").may_not_commit("dev", "approval");
+    it.edit(STORY, "Draft", "Approved").may_not_commit("sm", "approval");
+    it.edit(STORY, "Draft", "In Progress").may_not_commit("dev", "approval");
     it.sandbox.ok("HOOKS_ROLE=po hooks approve story --task 1.2 --yes");
-    assert_eq!(it.sandbox.read(it.story), DRAFT.replace("Draft", "Ready"));
+    assert_eq!(it.sandbox.read(STORY), DRAFT.replace("Draft", "Ready"));
 
-    it.edit("is refused", "is accepted").may_not_commit("sm", "approval");
-    it.edit("## Acceptance", "## File List\n### Acceptance").may_not_commit("dev", "approval");
-    it.edit("- drafted", "- approved").may_not_commit("dev", "section");
-    it.edit("drafted\n", "drafted\n\n## QA Results\n\nfine\n").may_not_commit("dev", "section");
+    it.edit(STORY, "is refused", "is accepted").may_not_commit("sm", "approval");
+    it.edit(STORY, "## Acceptance", "## File List\n### Acceptance")
+        .may_not_commit("dev", "approval");
+    it.edit(STORY, "- drafted", "- approved").may_not_commit("dev", "section");
+    it.edit(STORY, "drafted\n", "drafted\n\n## QA Results\n\nfine\n")
+        .may_not_commit("dev", "section");
     it.write(".aiox-core/constitution.md", "anything goes").may_not_commit("dev", "domain");
     it.write("hooks.toml", "version = 1").may_not_commit("aiox-master", "domain");
     it.write(CODE, "by qa").may_not_commit("qa", "domain");
-    it.edit("Ready", "In Progress").edit("[ ]", "[x]").edit("List\n", "List\n\n- src/login.ts\n");
-    it.edit("- drafted", "- drafted\n- built").write(CODE, "first").commits("dev");
+    it.edit(STORY, "Ready", "In Progress").edit(STORY, "[ ]", "[x]").edit(
+        STORY,
+        "List\n",
+        "List\n\n- src/login.ts\n",
+    );
+    it.edit(STORY, "- drafted", "- drafted\n- built").write(CODE, "first").commits("dev");
     it.may_not_push("devops", "gate", "InProgress");
 
-    it.edit("In Progress", "Done").may_not_commit("dev", "approval");
-    it.edit("In Progress", "Ready for Review").commits("dev");
+    it.edit(STORY, "In Progress", "Done").may_not_commit("dev", "approval");
+    it.edit(STORY, "In Progress", "Ready for Review").commits("dev");
     it.may_not_push("devops", "gate", "verdict");
     it.write(VERDICT, "gate: PASS\n").may_not_commit("dev", "approval");
     it.write(VERDICT, "gate: FAIL\n").commits("qa");
     it.may_not_push("devops", "gate", "FAIL");
     it.write(VERDICT, "gate: WAIVED\nwaiver: { active: true }\n").commits("qa");
     it.may_not_push("devops", "gate", "waiver.reason");
-    it.edit("- built\n", "- built\n\n---\n\n## QA Results\n\nStatus: Done\n");
+    it.edit(STORY, "- built\n", "- built\n\n---\n\n## QA Results\n\nStatus: Done\n");
     it.write(VERDICT, "gate: PASS\n").commits("qa");
 
     it.write(CODE, "after the verdict").commits("dev");
     it.may_not_push("devops", "gate", "hooks approve qa");
     it.sandbox.ok("HOOKS_ROLE=qa hooks approve qa --task 1.2 --yes");
-    it.edit("Ready for Review", "✅ **Done** (verified)").commits("qa");
+    it.edit(STORY, "Ready for Review", "✅ **Done** (verified)").commits("qa");
 
     it.write(CODE, "after the end").may_not_commit("dev", "gate");
     it.write(CODE, "with no hooks")
@@ -131,23 +88,25 @@ fn an_aiox_story_takes_no_shortcut_from_draft_to_push() {
 
 #[test]
 fn a_bmad_6_story_is_pushed_once_its_reviewer_calls_it_done() {
-    let it = Project::new(BMAD, "_bmad-output/implementation-artifacts/1-2-sign-in.md", "1-2");
-    it.write(it.story, &DRAFT.replace("## Status\n\nDraft", "Status: backlog")).commits("sm");
+    const STORY: &str = "_bmad-output/implementation-artifacts/1-2-sign-in.md";
+    let it = Project::new("bmad", "1-2");
+    it.write(STORY, &DRAFT.replace("## Status\n\nDraft", "Status: backlog")).commits("sm");
     it.write("src/login.py", "early").may_not_commit("dev", "gate");
-    it.edit("backlog", "ready-for-dev").commits("po");
+    it.edit(STORY, "backlog", "ready-for-dev").commits("po");
     it.write("_bmad-output/implementation-artifacts/sprint-status.yaml", "1-2-sign-in: review");
-    it.edit("ready-for-dev", "review").write("src/login.py", "built").commits("dev");
+    it.edit(STORY, "ready-for-dev", "review").write("src/login.py", "built").commits("dev");
     it.may_not_push("dev", "gate", "InReview");
-    it.edit("review", "done").may_not_commit("dev", "approval");
-    it.edit("review", "done").commits("qa");
+    it.edit(STORY, "review", "done").may_not_commit("dev", "approval");
+    it.edit(STORY, "review", "done").commits("qa");
     it.sandbox.ok("HOOKS_ROLE=dev git push -q");
 }
 
 #[test]
 fn a_bmad_4_story_is_held_to_its_verdict() {
-    let it = Project::new(BMAD, "docs/stories/1.2.story.md", "1.2");
-    it.write(it.story, DRAFT).edit("Draft", "Approved").commits("po");
-    it.edit("Approved", "Review").write("src/login.py", "built").commits("dev");
+    const STORY: &str = "docs/stories/1.2.story.md";
+    let it = Project::new("bmad", "1.2");
+    it.write(STORY, DRAFT).edit(STORY, "Draft", "Approved").commits("po");
+    it.edit(STORY, "Approved", "Review").write("src/login.py", "built").commits("dev");
     it.write("docs/qa/gates/1.2-sign-in.yml", "gate: FAIL").commits("qa");
     it.may_not_push("dev", "gate", "FAIL");
     it.write("docs/qa/gates/1.2-sign-in.yml", "gate: CONCERNS").commits("qa");
@@ -178,6 +137,7 @@ fn aiox_finds_the_task_in_names_messages_and_branches() {
         ("feat: x (Story 2.1)", "2.1"),
         ("feat: x\n\nEnds story 2.1.", "2.1"),
         ("feat: x [CP-8.1]", "CP-8.1"),
+        ("feat: x [CP-IMP-1]", "CP-IMP-1"),
         ("feat(2.1): x", "2.1"),
         ("feat: x [Stories 3.7/3.8]", "3.7 3.8"),
         ("fix(api): bump to 2.1", ""),
