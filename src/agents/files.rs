@@ -11,7 +11,7 @@ use super::trees::Tree;
 use super::{place, protect};
 use crate::judge::Objects;
 use crate::model::{Context, Entry, Finding, Mode, RepoPath, Result};
-use crate::policy::{self, Artifact, Policy};
+use crate::policy::{self, Artifact, Pattern, Policy};
 use crate::stages;
 
 /// A larger file is judged by its path alone.
@@ -130,7 +130,10 @@ pub fn judge(
             }
         }
         let undecidable = after == Content::Unknown && has_some_say(&work.policy, name, &path);
-        if !(undecidable || by_shell && is_scratch(tree, &path)? || is_conflicted(tree, &before)) {
+        if !(undecidable
+            || by_shell && is_scratch(tree, &path, &after)?
+            || is_conflicted(tree, &before))
+        {
             files.push((path, before, after));
         }
     }
@@ -180,9 +183,12 @@ fn has_some_say(policy: &Policy, role: Option<&str>, path: &RepoPath) -> bool {
     policy.kinds_of(path).any(|(_, kind, _)| has_say(kind))
 }
 
-/// A command's output in a new file that is in nobody's domain, such as `> out.txt`.
-fn is_scratch(tree: &Tree, path: &RepoPath) -> Result<bool> {
-    let unclaimed = tree.work.policy.ownership(path).domain.is_none()
+/// A new file in nobody's domain, such as `> out.txt`. Where a domain takes in every path, only a
+/// program's output counts, since text that the agent spells out there is that domain's work.
+fn is_scratch(tree: &Tree, path: &RepoPath, after: &Content) -> Result<bool> {
+    let pattern = tree.work.policy.ownership(path).pattern;
+    let takes_all = |pattern: &Pattern| matches!(pattern.source.as_str(), "*" | "**" | "/**");
+    let unclaimed = pattern.is_none_or(|pattern| takes_all(pattern) && *after == Content::Unknown)
         && !is_artifact(tree, path)
         && *path != policy::FILE.into();
     Ok(unclaimed && committed(tree, path)?.is_none())

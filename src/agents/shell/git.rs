@@ -89,7 +89,8 @@ impl Walker {
     }
 
     fn operation(&mut self, operation: Operation, target: &str) {
-        let target = if is_known(target) { target } else { "what this names" };
+        let any = if operation == Operation::Tag { "*" } else { REMOTE };
+        let target = if is_known(target) { target } else { any };
         self.note(Effect::Operation(operation, target.to_owned()));
     }
 

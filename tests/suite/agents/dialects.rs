@@ -137,6 +137,8 @@ fn an_error_denies_with_its_reason() {
     sandbox.sh("echo '{' | hooks guard --agent claude").exits(2).says("cannot read this call");
     assert_eq!(sandbox.sh("hooks guard --agent cursor").json()["permission"], "deny");
     sandbox.guard("claude", &sandbox.call("Write", json!({}))).exits(2).says("has no path");
+    // The shell parser panics on a file descriptor this large.
+    sandbox.bash("echo 99999999999>a").exits(2).says("the guard failed");
     sandbox.bash(&"(".repeat(50_000)).exits(2).says("split it up");
 
     sandbox.ok("echo 'onwers = 1' >>hooks.toml; git unhooked commit -qam 'chore: break'");

@@ -121,6 +121,32 @@ fn the_shell_does_not_reach_into_another_domain() {
 }
 
 #[test]
+fn a_programs_output_may_be_kept_where_one_domain_takes_every_path() {
+    let sandbox = project_with(&POLICY.replace(r#"["src/"]"#, r#"["*"]"#), "qa");
+    sandbox.bash("npm test > out.txt").silent();
+    sandbox.bash("echo code > src/a.js").denied("domain");
+    sandbox.bash("make > src/app.js").denied("domain");
+}
+
+#[test]
+fn a_conflict_is_left_to_the_commit() {
+    let sandbox = project("dev");
+    sandbox.ok("put tests/app.js ours; git unhooked commit -qm 'test: a'; git switch -q main
+        put tests/app.js theirs; git unhooked commit -qm 'test: b'; git switch -q topic
+        ! git merge -q main");
+    sandbox.tool_write("tests/app.js", "one\ntwo\ntheirs\n").silent();
+    sandbox.tool_write("tests/other.js", "x").denied("domain");
+}
+
+#[test]
+fn a_denial_says_when_the_plan_is_only_uncommitted() {
+    let sandbox = project("dev");
+    sandbox.write("docs/plans/3.md", APPROVED);
+    sandbox.ok("hooks task 3");
+    sandbox.tool_write("src/a.js", "x").denied("gate").says("docs/plans/3.md is uncommitted");
+}
+
+#[test]
 fn a_trial_policy_warns_and_denies_nothing() {
     let sandbox = project_with(&format!("mode = 'warn'\n{POLICY}"), "dev");
     let answer = sandbox.tool_write("tests/a.js", "x").exits(0).says("warning[domain]").json();
