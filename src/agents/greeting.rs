@@ -30,6 +30,9 @@ pub fn prompt(folder: &Path, prompt: &str) -> Result<Answer> {
     };
     let settings = work.settings();
     let outgoing = settings.role(true)?.filter(|role| Some(role) != next.as_ref());
+    if settings.handoff()?.is_some_and(|handoff| Some(&handoff.to) == outgoing.as_ref()) {
+        settings.set_handoff(None)?;
+    }
     let reminder = outgoing.map(|role| reminder(&work, &role)).transpose()?.unwrap_or_default();
     settings.set_role(true, next.as_deref())?;
     let status = Status::of(&work, work.acting(true)?, true)?;

@@ -23,6 +23,8 @@ use crate::policy::Operation;
 
 const LONGEST: usize = 1 << 20;
 const MOST_OPENINGS: usize = 20_000;
+/// More could outlast the agent's timeout, which lets the call through.
+const MOST_STEPS: usize = 5000;
 const STACK_PER_OPENING: usize = 32 << 10;
 const PATIENCE: Duration = Duration::from_secs(3);
 
@@ -80,7 +82,11 @@ pub fn analyse(command: &str, folder: &Path) -> Result<Script> {
         .stack_size((2 << 20) + openings * STACK_PER_OPENING)
         .spawn(move || sender.send(walk::script(&command, folder)).is_ok())
         .context(|| "cannot start the shell parser")?;
-    receiver.recv_timeout(PATIENCE).map_err(|_| too_much("is nested too deeply to read"))
+    match receiver.recv_timeout(PATIENCE) {
+        Ok(script) if script.steps.len() <= MOST_STEPS => Ok(script),
+        Ok(_) => Err(too_much("makes over 5,000 separate changes")),
+        Err(_) => Err(too_much("is nested too deeply to read")),
+    }
 }
 
 fn openings(command: &str) -> usize {

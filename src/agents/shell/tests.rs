@@ -161,6 +161,7 @@ fn deep_nesting_gets_an_answer() {
     assert!(nested("{ ", "; }", 3000).unwrap());
     assert!(nested("if :; then ", "; fi", 3000).unwrap());
     assert!(nested("env ", "", 3000).is_ok());
+    assert!(nested("rm a; ", "", 5000).is_err());
     assert!(nested("(", ")", 100_000).is_err());
 }
 

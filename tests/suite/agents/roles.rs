@@ -66,6 +66,16 @@ fn a_persona_in_the_prompt_switches_the_role_with_a_reminder_to_commit() {
 }
 
 #[test]
+fn a_handoff_lasts_until_its_role_is_left() {
+    let sandbox = project("dev");
+    let prompt = |text| sandbox.event("codex", "UserPromptSubmit", "prompt", text).exits(0);
+    sandbox.ok("AI_AGENT=1 hooks role qa --note 'mind the retry'");
+    prompt("@qa go").says("mind the retry");
+    prompt("@dev go").omits("mind the retry");
+    prompt("@qa again").omits("mind the retry");
+}
+
+#[test]
 fn explore_only_reads() {
     let sandbox = with_dev("mode = 'explore'");
     sandbox.bash("git log | grep a").silent();
