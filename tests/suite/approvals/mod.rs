@@ -1,6 +1,7 @@
 //! `hooks approve`, `hooks reject`, `hooks sign`, and roles with keys.
 
 mod deciding;
+mod pinning;
 mod signed_commits;
 mod signed_decisions;
 
