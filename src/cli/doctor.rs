@@ -8,6 +8,7 @@ use crate::git::Repo;
 use crate::install::doctor::{self, Symptom};
 use crate::model::Result;
 use crate::model::text::{count, printable};
+use crate::report;
 
 const MOST_ITEMS: usize = 15;
 
@@ -57,8 +58,7 @@ pub(super) fn as_text(symptom: &Symptom) -> String {
     if symptom.items.len() > MOST_ITEMS {
         let _ = writeln!(text, "    … and {} more", symptom.items.len() - MOST_ITEMS);
     }
-    let fix = crate::report::error_text(&crate::model::Error::new("").fix(symptom.fix.clone()));
-    text.extend(fix.split_inclusive('\n').skip(1));
+    report::write_fix(&mut text, &symptom.fix);
     text + "\n"
 }
 
