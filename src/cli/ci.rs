@@ -110,7 +110,7 @@ impl Format {
             Self::Text | Self::Github => {}
         }
         if self != Self::Json {
-            report::err(forge::inert(&report::verdict_text(verdict)));
+            report::err(report::verdict_text(verdict));
         }
         if self.is_for_github() {
             self.beside(github::annotations(verdict));
@@ -125,7 +125,7 @@ impl Format {
             Self::Junit => report::out(forge::junit(Err(error))),
             Self::Text | Self::Github => {}
         }
-        report::err(forge::inert(&report::error_text(error)));
+        report::err(report::error_text(error));
         if self.is_for_github() {
             self.beside(github::error_annotation(error));
             add_to_summary(|| github::error_summary(error));

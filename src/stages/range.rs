@@ -77,7 +77,9 @@ impl Range {
             site.trunks(repo, range.policy())?.into_iter().partition(|trunk| trunk.name == branch);
         range.on_trunk = !own.is_empty();
         range.trunks = others.iter().map(|trunk| trunk.tip).collect();
-        if !range.on_trunk && !others.is_empty() {
+        // A bare clone takes whatever branch it was made from for the default one.
+        range.trunks.retain(|trunk| *site != Site::Here || *trunk != tip);
+        if !range.on_trunk && !range.trunks.is_empty() {
             // A verdict in the range also covers the work between the trunk and the base.
             range.settled.clear();
         }

@@ -89,8 +89,7 @@ fn stamp_all(role: &str, start: &str, moment: &Moment) -> Fix {
     let amend = remedy::AMEND.replacen("git", "git -c trailer.ifexists=doNothing", 1);
     let step = quote(format!("{amend} --no-edit --trailer \"{}: {role}\"", trailers::ROLE));
     let advice = format!("if {role} made them, record that in each");
-    Fix { advice, commands: remedy::switch(moment) }.run(format!(
-        "{ROLE_VARIABLE}={} git rebase --rebase-merges --exec {step} {start}",
-        quote(role)
-    ))
+    let rebase =
+        format!("{ROLE_VARIABLE}={} git rebase --rebase-merges --exec {step} {start}", quote(role));
+    Fix::new(advice).run(remedy::on_branch(moment, [rebase]))
 }

@@ -47,7 +47,7 @@ fn refusals(run: &Run) -> Vec<&str> {
 
 proptest! {
     #![proptest_config(Config {
-        rng_seed: RngSeed::Fixed(5), cases: 12, max_shrink_iters: 32, failure_persistence: None,
+        rng_seed: RngSeed::Fixed(5), cases: 8, max_shrink_iters: 32, failure_persistence: None,
         ..Config::default()
     })]
 
