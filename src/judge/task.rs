@@ -10,13 +10,16 @@ use crate::model::text::{either, excerpt};
 use crate::model::{Finding, Fix, RepoPath, Result, Rule};
 use crate::policy::{Gate, Policy};
 
-/// The tasks in a message's trailers or, with none there, those that it cites.
+/// The tasks in a message's trailers or, with none there, those that it cites. A body may
+/// mention other tasks in passing, so it counts only where the subject cites none.
 pub fn named_in(policy: &Policy, message: &str) -> Vec<String> {
     let named = Trailers::read(message).names(trailers::TASK).into_iter();
     let named = named.filter(|named| named.exact || policy.tasks.is_id(named.name));
     let mut tasks: IndexSet<String> = named.map(|named| named.name.to_owned()).collect();
-    if tasks.is_empty() {
-        tasks.extend(policy.tasks.cited(message));
+    for text in [message.trim_start().lines().next().unwrap_or_default(), message] {
+        if tasks.is_empty() {
+            tasks.extend(policy.tasks.cited(text));
+        }
     }
     tasks.into_iter().collect()
 }

@@ -17,6 +17,8 @@ fn each_source_outranks_the_next() {
     assert_eq!(tasks("HOOKS_TASK='3, 3.1'", "-m x"), "Task: 3, Task: 3.1");
     assert_eq!(tasks("HOOKS_TASK=3", "-m 'x [Story 2]'"), "Task: 2");
     assert_eq!(tasks("HOOKS_TASK=3", "-m 'x [Story 2]' -m 'Task: 1'"), "Task: 1");
+    assert_eq!(tasks("", "-m x -m '[Story 2]'"), "Task: 2");
+    assert_eq!(tasks("", "-m 'x [Story 2]' -m 'As in [Story 1].'"), "Task: 2");
     assert_eq!(tasks("hooks task --unset;", "-m x"), "Task: 5");
 }
 
