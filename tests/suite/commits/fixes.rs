@@ -88,6 +88,16 @@ fn after_commit_all_or_commit_path() {
 }
 
 #[test]
+fn after_commit_path_with_many_paths_and_other_work_unstaged() {
+    let s = as_dev("");
+    s.ok("for n in $(seq 21); do echo >src/$n.test.ts; done; git add -N src
+        echo x >>src/app.rs; echo x >>docs/plans/2.md");
+    s.follow(&s.refused("domain", "git commit -m x src"));
+    s.ok("git commit -qm x; test -f src/21.test.ts");
+    assert_eq!(committed(&s), ["src/app.rs"]);
+}
+
+#[test]
 fn with_ten_thousand_paths() {
     let s = as_dev("");
     let stage = |count: usize| {
