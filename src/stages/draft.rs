@@ -89,9 +89,7 @@ impl<'w> Draft<'w> {
     }
 
     fn reverted(&self) -> Option<ObjectId> {
-        let (_, rest) = self.commit.text().split_once("This reverts commit ")?;
-        let hex = rest.split(|c: char| !c.is_ascii_hexdigit()).next()?;
-        // With `revert.reference`, git abbreviates it.
+        let hex = trailers::reverted(self.commit.text()).next()?;
         let id = ObjectId::from_hex(hex).or_else(|| self.work.repo.resolve(hex).ok()?)?;
         self.work.repo.commit_behind(id)
     }

@@ -71,16 +71,9 @@ fn unsigned(role: &str, seal: &Seal) -> String {
 }
 
 fn sign(case: &Case<'_>) -> Fix {
-    let role = case.who();
-    let mut fix = Fix::new(format!("if you are {role} and this is your own work, sign it"));
-    if let Moment::Recorded { tip, .. } = &case.footing.moment {
-        fix.commands = remedy::switch(&case.footing.moment);
-        fix = fix.run(format!(
-            "{}={} hooks sign {}",
-            remedy::ROLE_VARIABLE,
-            quote(role),
-            tip.short()
-        ));
-    }
-    fix
+    let (role, moment) = (case.who(), &case.footing.moment);
+    let fix = Fix::new(format!("if you are {role} and this is your own work, sign it"));
+    let Moment::Recorded { tip, .. } = moment else { return fix };
+    let command = format!("{}={} hooks sign {}", remedy::ROLE_VARIABLE, quote(role), tip.short());
+    fix.run(remedy::on_branch(moment, [command]))
 }
