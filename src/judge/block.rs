@@ -46,6 +46,33 @@ impl Judge<'_> {
         Ok(true)
     }
 
+    /// The gates that lie ahead of a task: those that are switched on, less the phases that lead
+    /// to nothing that one of them waits for. So an unused workflow stays out of sight.
+    pub fn ahead(&self, task: Option<&str>, view: View<'_>) -> Result<Vec<&Gate>> {
+        let policy = &*self.policy;
+        let sample = |kind: &str| self.sample(&self.subject(kind, task));
+        let samples: Vec<RepoPath> = policy.artifacts.keys().map(|kind| sample(kind)).collect();
+        let is_phase = |gate: &&Gate| {
+            gate.domains.is_empty() && samples.iter().any(|path| gate.covers(path, None))
+        };
+        let only_phases = policy.gates.iter().all(|gate| is_phase(&gate));
+        let mut pending: Vec<&Gate> =
+            policy.gates.iter().filter(|gate| only_phases || !is_phase(gate)).collect();
+        let mut ahead: Vec<&Gate> = Vec::new();
+        while let Some(gate) = pending.pop() {
+            if ahead.iter().all(|known| known.name != gate.name)
+                && self.applies(gate, task, view)?
+            {
+                ahead.push(gate);
+                let required = gate.require.iter().filter_map(|test| test.artifact.as_ref());
+                for kind in gate.artifact.iter().chain(required) {
+                    pending.extend(policy.gates_on(&sample(kind)));
+                }
+            }
+        }
+        Ok(ahead)
+    }
+
     /// What keeps a gate shut for a task, if anything does.
     pub fn block(&self, gate: &Gate, task: Option<&str>, view: View<'_>) -> Result<Option<Block>> {
         self.find_block(gate, task, view, &mut Vec::new())
@@ -108,9 +135,13 @@ impl Judge<'_> {
         self.policy.artifacts[subject.kind.as_str()].path[0].example(subject.task.as_deref())
     }
 
+    /// A path at which the artifact could be.
+    fn sample(&self, subject: &Awaited) -> RepoPath {
+        RepoPath::new(self.example(subject).replace("**/", "").replace('*', "x"))
+    }
+
     fn writers(&self, subject: &Awaited) -> Vec<String> {
-        let path = RepoPath::new(self.example(subject).replace("**/", "").replace('*', "x"));
-        owned(self.policy.ownership(&path).owners())
+        owned(self.policy.ownership(&self.sample(subject)).owners())
     }
 
     fn missing(&self, subject: Awaited) -> Block {
