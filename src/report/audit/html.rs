@@ -14,7 +14,7 @@ const STYLE: &str = include_str!("page.css");
 const MOST_IN_TIMELINE: usize = 300;
 const MOST_MARKS: usize = 60;
 const MOST_LISTED: usize = 200;
-const MOST_PATHS: usize = 5;
+const MOST_PATHS: usize = 3;
 
 pub fn page(audit: &Audit) -> String {
     Page(audit).to_string()
@@ -128,7 +128,9 @@ fn picture(f: &mut Formatter<'_>, audit: &Audit, roles: &[Tally<'_>]) -> fmt::Re
          <b class=\"bad\">In brackets:</b> those that entered another role's domain.</p>"
     )?;
     write!(f, "<div class=\"wide\" tabindex=\"0\"><table class=\"picture\"><thead><tr><th>domain")?;
-    roles.iter().try_for_each(|role| write!(f, "<th>{}", Safe(role.name.unwrap_or(NO_ROLE))))?;
+    roles.iter().try_for_each(|role| {
+        write!(f, "<th><span>{}</span>", Safe(role.name.unwrap_or(NO_ROLE)))
+    })?;
     writeln!(f, "<tbody>")?;
     let is_touched = |domain: &Option<&str>| columns.iter().any(|cells| cells.contains_key(domain));
     for domain in tally::domains(audit).filter(is_touched) {
@@ -280,7 +282,7 @@ fn step(f: &mut Formatter<'_>, entry: &Entry, task: Option<&str>) -> fmt::Result
         writeln!(f, "<p><b>exempt</b> from gate \"{}\"", Safe(gate))?;
     }
     for one in tally::against(entry, task) {
-        write!(f, "<p><b class=\"bad\">{}</b> ", one.rule.id())?;
+        write!(f, "<p><b class=\"bad\">[{}]</b> ", one.rule.id())?;
         finding(f, one)?;
     }
     let mut void = entry.void.iter().filter(|_| entry.is_void_for(task));
@@ -301,7 +303,7 @@ fn journal(f: &mut Formatter<'_>, audit: &Audit) -> fmt::Result {
     for refusal in audit.refusals.iter().rev().take(MOST_LISTED) {
         let (day, role) = (date(refusal.time, DAY), refusal.role.as_deref().unwrap_or(NO_ROLE));
         write!(f, "<li><small>{day} <b>{}</b> at {}</small> ", Safe(role), Safe(&refusal.stage))?;
-        writeln!(f, "<b class=\"bad\">{}</b> {}", Safe(&refusal.rule), Safe(&refusal.message))?;
+        writeln!(f, "<b class=\"bad\">[{}]</b> {}", Safe(&refusal.rule), Safe(&refusal.message))?;
     }
     writeln!(f, "</ul>")?;
     left_out(f, audit.refusals.len(), MOST_LISTED)

@@ -8,8 +8,8 @@ use crate::judge::{Judge, View};
 use crate::model::{Finding, Result, Rule};
 use crate::policy::{Gate, Policy};
 
-/// Lays each finding at its commit's door, and gives back those of push gates on work that no
-/// trunk has: that work is unfinished, and has broken no rule.
+/// Lays each finding at its commit's door, and gives back those of push gates on work that was
+/// not pushed to a trunk: that work is unfinished, and has broken no rule.
 pub fn all(
     judge: &Judge<'_>,
     scope: &Scope,
@@ -27,7 +27,7 @@ pub fn all(
         if record.entry.squash || at_push && repeats(record, &finding) {
             continue;
         }
-        if at_push && !record.on_trunk {
+        if at_push && !(record.on_trunk && scope.is_shared) {
             waiting.push(finding);
         } else if !(at_push && shut_since(judge, &finding, &records[at..], tip)?) {
             records[at].charge(&judge.policy, finding);

@@ -40,7 +40,7 @@ pub fn run(repo: &Repo, asked: &Asked) -> Result<Audit> {
     // Under a policy that was never in force, there is no approved state to return to.
     let (rollback, rollbacks) = match scope.is_trial {
         true => Default::default(),
-        false => rollback::plan(&judge, &scope, &records)?,
+        false => rollback::plan(&judge, &scope, &records, repo.head()?)?,
     };
     let domains = scope.policy.domains.iter().map(|domain| domain.name.to_string());
     Ok(Audit {

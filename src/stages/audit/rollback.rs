@@ -17,6 +17,7 @@ pub fn plan(
     judge: &Judge<'_>,
     scope: &Scope,
     records: &[Record],
+    head: Option<ObjectId>,
 ) -> Result<(Option<Rollback>, Vec<Rollback>)> {
     let mut tasks: IndexMap<Option<&str>, Vec<&Record>> = IndexMap::new();
     let mut all = Vec::new();
@@ -27,7 +28,12 @@ pub fn plan(
         }
     }
     let tip = scope.range.tip;
-    let planner = Planner { judge, tip, tree: judge.objects.tree_of(tip)? };
+    let planner = Planner {
+        judge,
+        tip,
+        tree: judge.objects.tree_of(tip)?,
+        is_checked_out: head == Some(tip),
+    };
     let mut each = Vec::new();
     for (task, void) in tasks {
         match planner.rollback(task, &void, true)? {
@@ -46,6 +52,7 @@ struct Planner<'a> {
     judge: &'a Judge<'a>,
     tip: ObjectId,
     tree: ObjectId,
+    is_checked_out: bool,
 }
 
 impl Planner<'_> {
@@ -68,6 +75,9 @@ impl Planner<'_> {
             (None, true) => "take back the gated work that names no task".into(),
             (None, false) => "return every task to its last approved state".into(),
         });
+        if !self.is_checked_out {
+            fix.advice += &format!(", on the branch that ends in {}", self.tip.short());
+        }
         if !merges.is_empty() {
             let ids: Vec<_> = merges.iter().map(|record| record.entry.id.short()).collect();
             fix.advice += &format!("; undo by hand what was added in the merge {}", ids.join(", "));

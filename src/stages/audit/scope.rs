@@ -17,6 +17,8 @@ pub struct Scope {
     /// The one being tried, else the latest. It names the roles and domains of the report.
     pub policy: Rc<Policy>,
     pub is_trial: bool,
+    /// The trunks are pushed to. Otherwise they are this clone's own, and no push gate held them.
+    pub is_shared: bool,
     /// The commits that no trunk has.
     unsettled: HashSet<ObjectId>,
 }
@@ -45,6 +47,7 @@ impl Scope {
             }
         };
         let mut trunks = site.trunks(repo, Some(&policy))?;
+        let is_shared = repo.is_bare() || site != Site::Here && !trunks.is_empty();
         if trunks.is_empty() {
             trunks = Site::Here.trunks(repo, Some(&policy))?;
         }
@@ -52,7 +55,7 @@ impl Scope {
         range.branch = trunks.into_iter().next().map(|trunk| trunk.name);
         let unsettled = repo.links(tip, &[&range.trunks[..], &range.settled].concat())?;
         let unsettled = unsettled.into_iter().map(|link| link.id).collect();
-        Ok(Self { range, policy, is_trial: asked.policy.is_some(), unsettled })
+        Ok(Self { range, policy, is_trial: asked.policy.is_some(), is_shared, unsettled })
     }
 
     pub fn is_on_trunk(&self, commit: ObjectId) -> bool {

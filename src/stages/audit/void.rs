@@ -6,7 +6,7 @@ use super::charge::gate_of;
 use super::infer::Inference;
 use super::record::Record;
 use super::scope::Scope;
-use crate::judge::Judge;
+use crate::judge::{Judge, trailers};
 use crate::model::{Finding, ObjectId, Result, Rule};
 use crate::policy::{Event, Gate};
 use crate::report::audit::Void;
@@ -38,7 +38,7 @@ pub fn mark(judge: &Judge<'_>, scope: &Scope, records: &mut [Record]) -> Result<
 /// Notes the void commits that this one reverts. Taking void work back is no more of it.
 fn undoes(record: &Record, earlier: &mut [Record]) -> bool {
     let mut any = false;
-    for named in reverted(record.commit.text()) {
+    for named in trailers::reverted(record.commit.text()) {
         let mut void = earlier.iter_mut().rev().filter(|record| record.entry.void.is_some());
         let original = void.find(|record| record.entry.id.to_string().starts_with(named));
         if let Some(void) = original.and_then(|record| record.entry.void.as_mut()) {
@@ -100,11 +100,4 @@ fn built_on(
 
 fn descends(judge: &Judge<'_>, commit: ObjectId, ancestor: ObjectId) -> Result<bool> {
     Ok(judge.objects.fork_point(ancestor, &[commit])? == Some(ancestor))
-}
-
-/// With `revert.reference`, git abbreviates the ids.
-fn reverted(message: &str) -> impl Iterator<Item = &str> {
-    let rests = message.split("This reverts commit ").skip(1);
-    let ids = rests.filter_map(|rest| rest.split(|c: char| !c.is_ascii_hexdigit()).next());
-    ids.filter(|hex| hex.len() >= 4)
 }

@@ -1,6 +1,8 @@
 //! Who is charged with what.
 
-use serde_json::json;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
 
 use super::{audit, figures, find, history, play};
 use crate::support::{POLICY, Sandbox};
@@ -107,6 +109,7 @@ fn a_push_gate_waits_until_a_trunk_has_the_work() {
     assert_eq!(figures(&pushed, "task", "1")[3..], [1, 0]);
     assert_eq!(figures(&pushed, "role", "dev")[3..], [0, 10]);
     assert!(pushed["rollback"].is_null());
+    sandbox.ok("git remote remove origin; hooks audit").says("waiting");
 }
 
 #[test]
@@ -163,5 +166,33 @@ fn text_stays_short_on_a_long_history() {
     sandbox.write("../stream", (0..400).map(commit).collect::<String>());
     let run = sandbox.sh("git fast-import --quiet <../stream; hooks audit --head long").exits(1);
     assert!(run.stdout.lines().count() < 50 && run.stdout.len() < 5000, "{run}");
-    run.says("400 infractions").says("git revert").says("--format json");
+    run.says("400 infractions")
+        .says("on the branch that ends in")
+        .says("git revert")
+        .says("--format json");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1), cases: 3, failure_persistence: None, ..Default::default()
+    })]
+
+    #[test]
+    fn infractions_are_what_ci_refuses(
+        steps in prop::collection::vec((0..4usize, 0..4usize, 1..3u8), 10)
+    ) {
+        let step = |(role, path, task): &(usize, usize, u8)| {
+            let role = ["dev", "qa", "architect", "lead"][*role];
+            let path = ["src/a", "tests/a", "docs/plans/1.md", "README"][*path];
+            format!("put {path}; past {role} {task} step\n")
+        };
+        let steps: String = steps.iter().map(step).collect();
+        let sandbox = history(&format!("plan 1; approve 1\n{steps}"));
+        let findings = |command: &str| -> Vec<Value> {
+            let report = sandbox.sh(&format!("hooks {command} --format json")).exits(1).json();
+            let all = report["findings"].as_array().unwrap().iter();
+            all.map(|one| json!([one["commit"], one["role"], one["message"]])).collect()
+        };
+        prop_assert_eq!(findings("audit"), findings("ci"));
+    }
 }
