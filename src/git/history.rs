@@ -6,7 +6,7 @@ use super::diff::{RAW, read_changes, read_field};
 use super::{Git, Repo};
 use crate::judge::{Commit, Objects};
 use crate::model::shell::quote;
-use crate::model::{Error, Fix, ObjectId, RepoPath, Result};
+use crate::model::{Context, Error, Fix, ObjectId, RepoPath, Result};
 
 /// A commit and its parents.
 pub struct Link {
@@ -17,11 +17,11 @@ pub struct Link {
 /// Git's defaults would let one long replay grow to hundreds of megabytes.
 const LEAN: [&str; 6] = [
     "-c",
-    "core.deltaBaseCacheLimit=32m",
+    "core.deltaBaseCacheLimit=16m",
     "-c",
-    "core.packedGitWindowSize=8m",
+    "core.packedGitWindowSize=4m",
     "-c",
-    "core.packedGitLimit=64m",
+    "core.packedGitLimit=32m",
 ];
 
 impl Repo {
@@ -47,6 +47,14 @@ impl Repo {
             return Err(too_shallow(self));
         }
         Ok(links)
+    }
+
+    /// In quarantine, git names the repository's own objects in a list that it quotes where the
+    /// path has a colon, and that libgit2 then misreads.
+    pub fn see_past_quarantine(&self) -> Result<()> {
+        let own = self.common_dir().join("objects");
+        let add = |path| self.inner.odb().and_then(|odb| odb.add_disk_alternate(path));
+        own.to_str().map_or(Ok(()), add).context(|| "cannot read the repository's objects")
     }
 
     pub fn is_shallow(&self) -> bool {

@@ -27,7 +27,9 @@ pub fn pre_receive(_args: &[OsString]) -> Result<Verdict> {
         true => Pusher::Forge(person()),
         false => Pusher::Person(person()),
     };
-    let (verdict, _) = push::judge(&Repo::open()?, &Site::Here, &updates, &pusher)?;
+    let repo = Repo::open()?;
+    repo.see_past_quarantine()?;
+    let (verdict, _) = push::judge(&repo, &Site::Here, &updates, &pusher)?;
     if on_gitlab_page && !verdict.ok() {
         // GitLab's pages show only the lines that are marked so.
         let text = report::verdict_text(&verdict);

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{explain, groups, inert};
+use super::{explain, groups, inert, places};
 use crate::model::{Error, Finding, RepoPath, Verdict};
 use crate::policy;
 use crate::report::{error_text, verdict_text};
@@ -16,14 +16,11 @@ pub fn annotations(verdict: &Verdict) -> String {
     let level = if verdict.warn_only { "warning" } else { "error" };
     let mut ranked = Vec::new();
     for group in groups(verdict).take(MOST_ANNOTATIONS) {
-        let mut places: IndexMap<Option<&RepoPath>, &Finding> = IndexMap::new();
-        for finding in group {
-            let paths = finding.paths.iter().map(Some);
-            for path in paths.chain(finding.paths.is_empty().then_some(None)) {
-                places.entry(path).or_insert(finding);
-            }
+        let mut oldest = IndexMap::new();
+        for (finding, path) in group.into_iter().flat_map(places) {
+            oldest.entry(path).or_insert(finding);
         }
-        ranked.extend(places.into_iter().take(MOST_ANNOTATIONS).enumerate());
+        ranked.extend(oldest.into_iter().take(MOST_ANNOTATIONS).enumerate());
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     let shown = ranked.into_iter().take(MOST_ANNOTATIONS);

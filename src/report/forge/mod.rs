@@ -11,7 +11,7 @@ pub use self::junit::junit;
 pub use self::sarif::sarif;
 use super::json::entries;
 use crate::model::text::printable;
-use crate::model::{Finding, Verdict};
+use crate::model::{Finding, RepoPath, Verdict};
 use crate::policy;
 
 /// Plain text in which GitHub's runner finds no command.
@@ -70,6 +70,12 @@ fn groups(verdict: &Verdict) -> impl Iterator<Item = Vec<&Finding>> {
         groups.entry((finding.rule, &finding.message)).or_default().push(finding);
     }
     groups.into_values()
+}
+
+/// A finding with each of its paths, or once with none.
+fn places(finding: &Finding) -> impl Iterator<Item = (&Finding, Option<&RepoPath>)> {
+    let paths = finding.paths.iter().map(Some).chain(finding.paths.is_empty().then_some(None));
+    paths.map(move |path| (finding, path))
 }
 
 /// A finding in a few plain lines, for a format that shows its path apart.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{explain, json_text};
+use super::{explain, json_text, places};
 use crate::model::{Error, Finding, RepoPath, Verdict};
 use crate::policy;
 
@@ -16,10 +16,7 @@ const SCHEMA: &str =
 pub fn sarif(outcome: Result<&Verdict, &Error>) -> String {
     let findings = outcome.map_or(&[][..], |verdict| &verdict.findings);
     let level = if outcome.is_ok_and(|verdict| verdict.warn_only) { "warning" } else { "error" };
-    let mut places = findings.iter().flat_map(|finding| {
-        let paths = finding.paths.iter().map(Some).chain(finding.paths.is_empty().then_some(None));
-        paths.map(move |path| (finding, path))
-    });
+    let mut places = findings.iter().flat_map(places);
     let shown = places.by_ref().take(MOST_RESULTS);
     let results: Vec<Value> = shown.map(|(finding, path)| result(finding, path, level)).collect();
     let notice = match (outcome, places.count()) {

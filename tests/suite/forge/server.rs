@@ -116,3 +116,11 @@ fn objects_that_cannot_be_read_are_not_let_in() {
     let update = format!("$(git rev-parse main) {} refs/heads/main", "1".repeat(40));
     team.sh(&format!("cd ../origin.git; echo {update} | hooks/pre-receive")).exits(2);
 }
+
+#[test]
+fn a_colon_in_the_servers_path_hides_no_object() {
+    let team = Team::new();
+    team.ok("mv ../origin.git ../a:b.git; git remote set-url origin $PWD/../a:b.git
+        as qa tests/a; git push -q origin main; as dev tests/b");
+    team.refuses("domain");
+}
