@@ -24,7 +24,9 @@ pub fn all(
         let Some(&at) = finding.commit.and_then(|id| places.get(&id)) else { continue };
         let record = &records[at];
         let at_push = record.is_from_push_gate(&finding);
-        if record.entry.squash || at_push && repeats(record, &finding) {
+        let settled =
+            record.entry.squash || record.worded_by_forge && finding.rule == Rule::Message;
+        if settled || at_push && repeats(record, &finding) {
             continue;
         }
         if at_push && !(record.on_trunk && scope.is_shared) {

@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::scope::Scope;
+use super::squash::is_squash;
 use crate::git::Stamp;
 use crate::judge::{Claim, Commit, Ruling};
 use crate::model::{Finding, RepoPath, Rule};
@@ -15,6 +16,8 @@ pub struct Record {
     /// The tasks that the commit names.
     pub tasks: Vec<String>,
     pub on_trunk: bool,
+    /// A forge wrote the message, on merging a request. No hook saw it.
+    pub worded_by_forge: bool,
     /// What the judge said of this commit alone.
     messages: Vec<String>,
 }
@@ -58,7 +61,10 @@ impl Record {
             void: None,
         };
         let messages = findings.into_iter().map(|finding| finding.message).collect();
-        Self { entry, commit, tasks: claim.tasks, on_trunk: scope.is_on_trunk(id), messages }
+        let on_trunk = scope.is_on_trunk(id);
+        let bare_merge = commit.parents.len() > 1 && entry.role.is_none();
+        let worded_by_forge = on_trunk && (bare_merge || is_squash(policy, &commit, stamp));
+        Self { entry, commit, tasks: claim.tasks, on_trunk, worded_by_forge, messages }
     }
 
     /// A push gate is read at the tip, and only names the latest commit that it holds.

@@ -76,6 +76,19 @@ fn a_squash_is_settled_only_on_a_trunk() {
 }
 
 #[test]
+fn a_forges_merge_message_is_nobodys_infraction() {
+    let sandbox = Sandbox::with_policy(&format!("{POLICY}[message]\nconventional = true\n"));
+    play(
+        &sandbox,
+        "git switch -qc topic; put tests/a; by qa 1 'test: a'; git switch -q main
+        git unhooked merge -q --no-ff topic -m 'Add a test (#3)'",
+    );
+    assert_eq!(audit(&sandbox, "", 1)["findings"][0]["rule"], "message");
+    play(&sandbox, "publish");
+    assert_eq!(audit(&sandbox, "", 0)["findings"], json!([]));
+}
+
+#[test]
 fn a_policy_that_a_squash_brought_is_in_force() {
     let sandbox = history(
         r#"put hooks.toml '[[domains]]
