@@ -17,7 +17,7 @@ pub struct GateState<'w> {
 
 pub enum State {
     Open,
-    /// Its `when` does not hold.
+    /// Its `when` does not hold, or it is a phase that nothing waits for.
     Off,
     NeedsTask,
     Shut(Block),
@@ -35,6 +35,10 @@ pub fn states<'w>(
     role: Option<&str>,
 ) -> Result<Vec<GateState<'w>>> {
     let (judge, view) = (work.judge(), View::of(work.tree()?));
+    let mut ahead = std::collections::HashMap::new();
+    for task in tasks.iter().map(|id| Some(id.as_str())).chain([None]) {
+        ahead.insert(task, judge.ahead(task, view)?);
+    }
     let mut states = Vec::new();
     for gate in &work.policy.gates {
         let per_task = needs_task(&work.policy, gate);
@@ -43,7 +47,7 @@ pub fn states<'w>(
         tasks.resize(tasks.len().max(1), None);
         for task in tasks {
             let state = match task {
-                _ if !judge.applies(gate, task, view)? => State::Off,
+                _ if ahead[&task].iter().all(|ahead| ahead.name != gate.name) => State::Off,
                 None if per_task => State::NeedsTask,
                 _ => judge.block(gate, task, view)?.map_or(State::Open, State::Shut),
             };

@@ -55,6 +55,7 @@ fn phase(it: &Project, (role, path, text): (&str, &str, &str), next: (&str, &str
 fn the_long_cycle_skips_no_phase() {
     const ARCHITECT: &str = "architect-agent";
     let it = with_strategy("long");
+    it.sandbox.ok("HOOKS_TASK=12 hooks status").says("acceptance.md").omits("brief");
     let [acceptance, research, analysis, plan] =
         ["acceptance", "researcher/research", "analysis", "plan"].map(file);
     phase(&it, (ARCHITECT, &acceptance, UNDECIDED), ("researcher-agent", &research));
@@ -96,6 +97,7 @@ fn the_long_cycle_skips_no_phase() {
 fn the_short_cycle_skips_no_phase() {
     let it = with_strategy("short");
     let [brief, report, closure] = ["brief", "architect/implementation", "closure"].map(file);
+    it.sandbox.ok("HOOKS_TASK=12 hooks status").says("brief.md").omits("acceptance");
     it.write(&report, UNDECIDED).waits("architect", "brief");
     phase(&it, ("architect", &brief, UNDECIDED), ("neo", CODE));
     it.write(CODE, "built").commits("neo");

@@ -48,6 +48,7 @@ fn a_standard_spec_skips_no_step() {
     // The score decides, whatever class is claimed.
     let it = assessed("SIMPLE", 9);
     it.write(SPEC, TRACED).waits("pm", "research");
+    it.sandbox.ok("HOOKS_TASK=1.2 hooks status").says("hooks role analyst");
     it.write(RESEARCH, "{}").commits("analyst");
     it.write(CRITIQUE, &critique("APPROVED", 4.0, 1)).waits("qa", "spec");
     it.write(SPEC, &format!("{TRACED}- Faces are scanned\n")).commits("pm");
