@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::case::{Case, Moment};
-use super::remedy;
+use super::{policy, remedy};
 use crate::model::text::{count, either};
 use crate::model::{Change, Finding, Fix, RepoPath, Result, Rule};
 use crate::policy::Ownership;
@@ -22,10 +22,10 @@ pub(super) fn judge(case: &mut Case<'_>, changes: &[&Change]) -> Result<()> {
         let paths: Vec<RepoPath> = changes.iter().map(|change| change.path.clone()).collect();
         let owners = either(ownership.owners());
         let (belong, them) = if paths.len() == 1 { ("belongs", "it") } else { ("belong", "them") };
-        let why = if ownership.domain.is_some() {
-            ""
-        } else {
-            ", like hooks.toml and every path in no domain"
+        let why = match ownership.domain {
+            Some(_) => "",
+            None if paths.contains(&policy::path()) => ": only an admin changes the policy",
+            None => ": a path in no domain is an admin's",
         };
         let message = format!(
             "{role} may not change {} that {belong} to {owners}{why}",

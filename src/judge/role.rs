@@ -68,7 +68,8 @@ pub fn acting(policy: &Policy, actor: &Actor, message: &str) -> Resolved {
         return Err(refusal(
             format!("the message names the role {named}, but {} says {own}", source.source()),
             Fix::new(format!(
-                "take {named} out of the message; a commit by {named} is theirs to amend"
+                "take {named} out of the message; if this amends {named}'s commit, make a new \
+                 commit instead"
             )),
         ));
     }

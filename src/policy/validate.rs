@@ -130,10 +130,22 @@ fn roles(policy: &mut Policy) -> Checked {
     Ok(())
 }
 
+/// Taken as plain text, `{tsak}` or `{story}` would match no file and say nothing.
+fn placeholders(path: &Word) -> Checked {
+    let braced = path.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    let is_name = |text: &&str| text.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    match braced.filter(is_name).find(|name| *name != "task") {
+        Some(name) => Err(Problem::at(path, format!("unknown placeholder {{{name}}}"))
+            .advise("write {task} for the task's id, or `*` for any text")),
+        None => Ok(()),
+    }
+}
+
 /// Gathers a kind's states from every key that names one, into `kind.states`.
 fn states(name: &Word, kind: &mut Artifact, gates: Vec<&mut Gate>) -> Checked {
     plain_name("an artifact", name)?;
     ensure(!kind.path.is_empty(), name, || format!("artifact \"{name}\" has no path"))?;
+    kind.path.iter().try_for_each(|pattern| placeholders(&pattern.source))?;
     let aliases = kind.aliases.clone();
     let mut states: Vec<Word> = Vec::new();
     let mut words: Vec<&mut Word> =

@@ -6,7 +6,7 @@ use crate::judge::role::{self, Actor};
 use crate::judge::trailers::{self, Trailers};
 use crate::judge::{Claim, Commit, Footing, Judge, Moment, Objects, Ruling, task};
 use crate::model::{Finding, ObjectId, Result};
-use crate::policy::Person;
+use crate::policy::{self, Person};
 
 pub struct Draft<'w> {
     work: &'w Work,
@@ -56,13 +56,17 @@ impl<'w> Draft<'w> {
     /// rebase `carried` over keeps the role in its message, whoever is acting.
     pub fn judge(&mut self, message: Option<String>, carried: bool) -> Result<Judged> {
         self.commit.message = message;
-        let (policy, text) = (&*self.work.policy, self.commit.text());
+        let policy = &*self.work.policy;
         let actor = match carried {
             true => {
                 Actor { person: Person::new(&self.work.repo.author_email()?), ..Actor::default() }
             }
             false => self.work.actor(env::inside_agent())?,
         };
+        if self.commit.change_at(&policy::FILE.into()).is_some() {
+            self.commit.author = self.work.repo.author_email()?;
+        }
+        let text = self.commit.text();
         let claim = Claim {
             role: role::acting(policy, &actor, text),
             tasks: self.tasks(carried)?,

@@ -70,9 +70,10 @@ fn toolchains(project: &Project) -> Vec<Toolchain> {
 }
 
 fn cargo(project: &Project) -> Option<Toolchain> {
+    // Not `--all-targets`: many projects have benchmarks that only a nightly compiler builds.
     let commands = [
-        "cargo clippy --workspace --all-targets -- -D warnings",
-        "cargo check --workspace --all-targets",
+        "cargo clippy --workspace --tests -- -D warnings",
+        "cargo check --workspace --tests",
         "cargo test --workspace",
         "cargo build --workspace",
     ];

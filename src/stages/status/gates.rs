@@ -91,7 +91,7 @@ impl Status<'_> {
     /// gates what follows it.
     pub(super) fn next(&self) -> Option<Next<'_>> {
         let on = |event| self.gates.iter().filter(move |gate| gate.gate.is_on(event));
-        if self.gates.iter().any(|gate| matches!(gate.state, State::NeedsTask)) {
+        if self.gates.iter().any(|gate| matches!(gate.state, State::NeedsTask) && !gate.exempt) {
             let fix = Fix::new("name the task with `hooks task ID`");
             return Some(Next { roles: self.role.as_deref().into_iter().collect(), fix });
         }

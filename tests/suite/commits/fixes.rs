@@ -14,7 +14,7 @@ fn a_refusal_says_everything_at_once() {
         "put src/app.rs; put tests/app.rs; put a.test.ts; put README.md; git commit -m x",
     );
     insta::assert_snapshot!(refusal.stderr, @r#"
-    refused[domain]: dev may not change 1 file that belongs to lead, like hooks.toml and every path in no domain
+    refused[domain]: dev may not change 1 file that belongs to lead: a path in no domain is an admin's
         README.md
       fix:  leave it out of this commit, and hand it to lead:
             git restore --staged -- README.md

@@ -31,6 +31,20 @@ fn a_broken_one_is_refused_with_its_line() {
 }
 
 #[test]
+fn the_admins_cannot_all_be_locked_out_but_can_hand_over() {
+    let s = Sandbox::with_policy(POLICY);
+    let members = |list| s.write("hooks.toml", POLICY.replace("\"lead@example.com\"", list));
+    members("'laed@example.com'");
+    s.refused("policy", "git commit -am x").says("lock out lead@example.com");
+    s.refused("policy", "git unhooked commit -qam x -m 'Role: lead'; hooks ci");
+    s.ok("git reset -q --hard HEAD^");
+    members("'lead@example.com', 'next@example.com'");
+    s.ok("git commit -qam x");
+    members("'next@example.com'");
+    s.ok("git commit -qam x; hooks ci");
+}
+
+#[test]
 fn a_broken_one_in_head_stops_all_but_an_admins_repair() {
     let s = as_dev("");
     s.ok("put hooks.toml '[broken'; git unhooked commit -qm x; git unhooked push -q origin HEAD:main");

@@ -36,6 +36,7 @@ fn each_mistake_is_named_on_its_line() {
             "did you mean \"field\"",
         ),
         ("artifact = \"plan\"", "artifact = \"plan\"\nbranches = 'main'", "on = \"push\""),
+        ("{task}.md", "{tsak}.md", ":33: unknown placeholder {tsak}"),
         ("admin = true", "", "no role is an admin"),
         ("approvers = [\"lead\"]", "approvers = [\"dev\"]", "dev would approve the plan"),
         ("approvers = [\"lead\"]", "approvers = \"*\"", "dev would approve the plan"),
