@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use super::job::Job;
 use super::tools;
 use crate::git::Repo;
-use crate::git::content::{Files, View};
+use crate::git::content::{Content, Files, View};
 use crate::model::{Digest, RepoPath, Result};
 use crate::policy::{Policy, Setup};
 
@@ -22,8 +22,10 @@ pub fn key(repo: &Repo, policy: &Policy, job: &Job<'_>, view: &View<'_>) -> Resu
         return Ok(None);
     }
     let (check, files) = (job.check, view.files()?);
-    let setup = policy.setup.as_ref().map_or("", |setup| &setup.run.shell);
-    let mut digest = Digest::of([job.name.as_str(), &check.run.shell, setup]);
+    // A pass in the work tree says nothing of a setup, which never runs there.
+    let setup = policy.setup.as_ref().filter(|_| view.content() != Content::WorkTree);
+    let setup = setup.map(|setup| setup_key(repo, setup, files)).unwrap_or_default();
+    let mut digest = Digest::of([job.name.as_str(), &check.run.shell, &setup]);
     digest.add(check.folder().as_bytes());
     digest.add([u8::from(check.fix)]);
     let env = check.env.iter().map(|(name, value)| format!("{name}={value}"));

@@ -4,7 +4,7 @@ use super::gate::{Gate, Place};
 use super::job::Job;
 use super::process::{Ended, Failure};
 use super::{Content, plan, progress};
-use crate::model::{Change, Finding, Fix, Origin, Rule, shell, text};
+use crate::model::{Change, Finding, Fix, Origin, RepoPath, Rule, shell, text};
 use crate::policy::Setup;
 
 const NOT_FOUND: i32 = 127;
@@ -18,26 +18,14 @@ impl Gate<'_> {
             what = format!("has no folder {folder} to run in");
             advice = "commit that folder, or correct the check's `dir`".to_owned();
         }
-        if place == Place::Scratch {
-            advice.push_str(match self.policy.setup {
-                Some(_) => ". It saw no unstaged or untracked file, and only what [setup] makes of the ignored ones",
-                None => ". It saw no unstaged, untracked or ignored file but installed packages: a [setup] command can make others",
-            });
-        }
-        let uses_cached =
-            plan::needs(self.policy, job.id).any(|it| self.passed.contains(&(it, None)));
-        let flag = if uses_cached { " --no-cache" } else { "" };
-        let again =
-            format!("{}{flag} {}", self.check_command(place), shell::quote(job.name.as_str()));
-        let fix = Fix::new(format!("{advice}. To run it again")).run(again);
+        let fix = self.rerun(&advice, place, Some(job));
         let origin = self.policy.origin("check", job.name);
         Some(with_output(self.finding(origin, &what, fix), ended))
     }
 
     pub fn setup_finding(&self, setup: &Setup, ended: &Ended) -> Option<Finding> {
         let (what, advice) = explain(ended)?;
-        let fix = Fix::new(format!("{advice}. To run it again"));
-        let fix = fix.run(self.check_command(Place::Scratch));
+        let fix = self.rerun(&advice, Place::Scratch, None);
         let origin = Origin { what: "setup".to_owned(), line: self.policy.line(&setup.run.source) };
         Some(with_output(self.finding(origin, &what, fix), ended))
     }
@@ -50,6 +38,59 @@ impl Gate<'_> {
         self.finding(self.policy.origin("check", job.name), &what, fix)
             .paths(edits.into_iter().map(|edit| edit.path).collect())
             .detail(patch.lines().take(PATCH_LINES).collect::<Vec<_>>().join("\n"))
+    }
+
+    pub fn overtaken_finding(&self, job: &Job<'_>, paths: Vec<RepoPath>) -> Finding {
+        let what =
+            format!("cannot fix {}, staged again while it ran", text::count(paths.len(), "file"));
+        let fix = Fix::new("nothing was changed: commit again");
+        self.finding(self.policy.origin("check", job.name), &what, fix).paths(paths)
+    }
+
+    pub fn emptied_finding(&self, job: &Job<'_>, edits: Vec<Change>) -> Finding {
+        let what = "undid every staged change, so there is nothing to commit";
+        let fix = Fix::new(
+            "stage another change. If you meant --amend or --allow-empty, run that commit again",
+        );
+        self.finding(self.policy.origin("check", job.name), what, fix)
+            .paths(edits.into_iter().map(|edit| edit.path).collect())
+    }
+
+    /// The advice, with what a check or the setup could see, and how to run it so again.
+    fn rerun(&self, advice: &str, place: Place, job: Option<&Job<'_>>) -> Fix {
+        let scratch = self.scratch_at(place);
+        let is_reused = scratch.is_some_and(|scratch| scratch.is_reused);
+        let seen = match (scratch, &self.policy.setup) {
+            (None, None) => "",
+            (None, Some(_)) => " It ran in your work tree, where [setup] does not run.",
+            (Some(_), None) => {
+                " It ran in a scratch checkout, without your unstaged and untracked files. Of your ignored files it had only installed packages: a [setup] command can make others."
+            }
+            (Some(_), Some(_)) => {
+                " It ran in a scratch checkout, without your unstaged, untracked and ignored files."
+            }
+        };
+        let again = if is_reused {
+            "Ignored files that earlier runs left were still there. To run it again, with them or without"
+        } else {
+            "To run it again"
+        };
+        let is_unstaged = self.request.content == Content::Staged && self.repo.index_is_temporary();
+        let first =
+            if is_unstaged && scratch.is_some() { ", stage the same changes first" } else { "" };
+        let fix = Fix::new(format!("{advice}.{seen} {again}{first}"));
+
+        let name = job.map(|job| format!(" {}", shell::quote(job.name.as_str())));
+        let command =
+            |flag| format!("{}{flag}{}", self.check_command(place), name.as_deref().unwrap_or(""));
+        let is_cached = |need| self.passed.contains(&(need, None));
+        if is_reused {
+            fix.run(command("")).run(command(" --no-cache"))
+        } else if job.is_some_and(|job| plan::needs(self.policy, job.id).any(is_cached)) {
+            fix.run(command(" --no-cache"))
+        } else {
+            fix.run(command(""))
+        }
     }
 
     fn finding(&self, origin: Origin, what: &str, fix: Fix) -> Finding {
@@ -66,7 +107,9 @@ impl Gate<'_> {
         let source = match self.request.content {
             Content::WorkTree => String::new(),
             // What `commit -a` took from the work tree is staged no longer.
-            Content::Staged if self.repo.index_is_temporary() => String::new(),
+            Content::Staged if place == Place::WorkTree && self.repo.index_is_temporary() => {
+                String::new()
+            }
             Content::Staged => " --staged".to_owned(),
             Content::Commit(commit) if self.repo.head().ok().flatten() != Some(commit) => {
                 format!(" --commit {}", commit.short())
@@ -79,11 +122,11 @@ impl Gate<'_> {
 }
 
 fn with_output(finding: Finding, ended: &Ended) -> Finding {
-    let tail = ended.log.tail();
+    let excerpt = ended.log.excerpt();
     match ended.log.path() {
-        Some(log) => finding.detail(format!("{tail}\n(full log: {})", log.display())),
-        None if tail.is_empty() => finding,
-        None => finding.detail(tail),
+        Some(log) => finding.detail(format!("{excerpt}\n(full log: {})", log.display())),
+        None if excerpt.is_empty() => finding,
+        None => finding.detail(excerpt),
     }
 }
 
@@ -91,7 +134,7 @@ fn with_output(finding: Finding, ended: &Ended) -> Finding {
 fn explain(ended: &Ended) -> Option<(String, String)> {
     let failure = ended.failure.as_ref()?;
     if let Some(tool) =
-        missing_tool(&ended.log.tail()).filter(|_| *failure == Failure::Exited(NOT_FOUND))
+        missing_tool(&ended.log.excerpt()).filter(|_| *failure == Failure::Exited(NOT_FOUND))
     {
         let what = format!("cannot run: the tool `{tool}` was not found");
         return Some((what, format!("install `{tool}`, or put it on the PATH that git runs with")));

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::cache::{self, Passes, Stamps};
 use super::job::{self, Job};
 use super::log::Log;
-use super::process::{Pool, Task};
+use super::process::{Ended, Pool, Task};
 use super::progress::{self, Progress};
 use super::scratch::Scratch;
 use super::{Content, Request, wave};
@@ -37,7 +37,9 @@ pub struct Gate<'a> {
     pub findings: Vec<Finding>,
     pub scratch: Option<Scratch>,
     /// Whether the scratch checkout has the current content.
-    is_filled: bool,
+    pub is_filled: bool,
+    /// A formatter undid all that was staged, so nothing is left to check.
+    pub is_emptied: bool,
     setup_failed: bool,
 }
 
@@ -56,6 +58,7 @@ impl<'a> Gate<'a> {
             findings: Vec::new(),
             scratch: None,
             is_filled: false,
+            is_emptied: false,
             setup_failed: false,
         }
     }
@@ -76,26 +79,24 @@ impl<'a> Gate<'a> {
     }
 
     pub fn has_given_up(&self) -> bool {
-        self.request.options.fail_fast && !self.findings.is_empty()
+        self.is_emptied || (self.request.options.fail_fast && !self.findings.is_empty())
     }
 
     /// After a formatter has changed files, nothing known of them holds.
     pub fn look_again(&mut self) {
         self.view = View::new(self.repo, self.request.content);
-        self.is_filled = false;
     }
 
     /// The work tree, if it has what this check must see and the check can do no harm there.
     pub fn place(&self, job: &Job<'_>) -> Result<Place> {
-        let is_barred = match self.request.content {
-            Content::WorkTree => return Ok(Place::WorkTree),
-            Content::Staged => job.check.fix && self.repo.index_is_temporary(),
-            // CI starts from a bare clone of the sources, which is what `setup` is for.
-            Content::Commit(_) => {
-                let is_replay = self.request.event.is_none() && self.request.options.no_cache;
-                job.check.fix || self.repo.is_bare() || (is_replay && self.policy.setup.is_some())
-            }
-        };
+        if self.request.content == Content::WorkTree {
+            return Ok(Place::WorkTree);
+        }
+        // What `setup` makes, or refuses to make, is part of the verdict.
+        let is_barred = job.check.fix
+            || self.policy.setup.is_some()
+            || self.request.options.in_scratch
+            || self.repo.is_bare();
         let differs = is_barred
             || if job.covers_only_its_files() {
                 !self.repo.unlike_on_disk(&job.files)?.is_empty()
@@ -133,19 +134,24 @@ impl<'a> Gate<'a> {
             }
         };
         scratch.fill(&self.view)?;
-        match &self.policy.setup {
-            Some(setup) => self.set_up(setup, &mut scratch)?,
-            None => scratch.borrow_packages()?,
-        }
+        let failure = match &self.policy.setup {
+            Some(setup) => self.set_up(setup, &mut scratch)?.map(|ended| (setup, ended)),
+            None => scratch.borrow_packages().map(|()| None)?,
+        };
         self.scratch = Some(scratch);
         self.is_filled = true;
+        if let Some((setup, ended)) = failure {
+            self.setup_failed = true;
+            self.findings.extend(self.setup_finding(setup, &ended));
+        }
         Ok(!self.setup_failed)
     }
 
-    fn set_up(&mut self, setup: &Setup, scratch: &mut Scratch) -> Result<()> {
+    /// Gives the run, if it failed.
+    fn set_up(&mut self, setup: &Setup, scratch: &mut Scratch) -> Result<Option<Ended>> {
         let key = cache::setup_key(self.repo, setup, scratch.checkout.files());
         if scratch.is_set_up(&key) {
-            return Ok(());
+            return Ok(None);
         }
         scratch.forget_setup();
         scratch.stamps().clear();
@@ -165,16 +171,15 @@ impl<'a> Gate<'a> {
         let ended = pool.next(&mut self.progress);
         drop(pool);
         if let Some(ended) = ended {
-            self.setup_failed = ended.failure.is_some();
-            let outcome = if self.setup_failed { "failed" } else { "done" };
+            let outcome = if ended.failure.is_some() { "failed" } else { "done" };
             self.progress.say(format_args!("setup: {outcome} in {}", progress::time(ended.time)));
-            self.findings.extend(self.setup_finding(setup, &ended));
-        }
-        if self.setup_failed {
-            return Ok(());
+            if ended.failure.is_some() {
+                return Ok(Some(ended));
+            }
         }
         scratch.record_setup(&key)?;
         // It may have rewritten a tracked file, such as a lock file.
-        scratch.fill(&self.view)
+        scratch.fill(&self.view)?;
+        Ok(None)
     }
 }

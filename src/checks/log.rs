@@ -1,4 +1,4 @@
-//! A check's output: all of it on disk, and only its end in memory.
+//! A check's output: all of it on disk, and only its start and end in memory.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -8,8 +8,10 @@ use super::cache;
 use crate::git::Repo;
 use crate::git::content::Content;
 
+const HEAD_BYTES: usize = 16 << 10;
+const HEAD_LINES: usize = 20;
 const TAIL_BYTES: usize = 32 << 10;
-const TAIL_LINES: usize = 60;
+const TAIL_LINES: usize = 40;
 /// A check that prints without end must not fill the disk.
 const LARGEST_FILE: u64 = 4 << 30;
 const MOST_FILES: usize = 64;
@@ -20,7 +22,8 @@ pub struct Log {
     /// Made at the first output. A log that cannot be written changes no verdict.
     file: Option<io::Result<File>>,
     length: u64,
-    tail: Vec<u8>,
+    /// The output, less its middle once it is longer than [`HEAD_BYTES`] and [`TAIL_BYTES`].
+    kept: Vec<u8>,
 }
 
 impl Log {
@@ -32,7 +35,7 @@ impl Log {
         };
         let path = repo.state().dir().join("logs").join(name);
         let _ = fs::remove_file(&path);
-        Self { path, file: None, length: 0, tail: Vec::new() }
+        Self { path, file: None, length: 0, kept: Vec::new() }
     }
 
     pub fn write(&mut self, bytes: &[u8]) {
@@ -44,22 +47,35 @@ impl Log {
         {
             *file = Err(cause);
         }
-        self.tail.extend(bytes);
-        self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
+        self.kept.extend(bytes);
+        if self.kept.len() > HEAD_BYTES + TAIL_BYTES {
+            self.kept.drain(HEAD_BYTES..self.kept.len() - TAIL_BYTES);
+        }
     }
 
     pub fn path(&self) -> Option<&Path> {
         matches!(self.file, Some(Ok(_))).then_some(&self.path)
     }
 
-    /// The last lines, as a terminal would have left them.
-    pub fn tail(&self) -> String {
-        let text = String::from_utf8_lossy(&self.tail);
-        let lines: Vec<&str> = text.trim_end().lines().collect();
-        let shown = &lines[lines.len().saturating_sub(TAIL_LINES)..];
-        let is_cut = shown.len() < lines.len() || self.length > self.tail.len() as u64;
-        let mark = is_cut.then(|| "…".to_owned());
-        mark.into_iter().chain(shown.iter().map(|line| plain(line))).collect::<Vec<_>>().join("\n")
+    /// The first and last lines, as a terminal would have left them. Some tools give the cause
+    /// first, and others last.
+    pub fn excerpt(&self) -> String {
+        let lines = |bytes| -> Vec<String> {
+            String::from_utf8_lossy(bytes).trim_end().lines().map(plain).collect()
+        };
+        let (head, tail) = if self.length > self.kept.len() as u64 {
+            (lines(&self.kept[..HEAD_BYTES]), lines(&self.kept[HEAD_BYTES..]))
+        } else {
+            let mut all = lines(&self.kept);
+            if all.len() <= HEAD_LINES + TAIL_LINES {
+                return all.join("\n");
+            }
+            let tail = all.split_off(HEAD_LINES);
+            (all, tail)
+        };
+        let head = &head[..head.len().min(HEAD_LINES)];
+        let tail = &tail[tail.len().saturating_sub(TAIL_LINES)..];
+        [head, &["…".to_owned()], tail].concat().join("\n")
     }
 }
 

@@ -26,7 +26,10 @@ use crate::policy::{Event, Policy};
 pub struct Options {
     /// Run only these, and what they need.
     pub names: Vec<String>,
+    /// Use no earlier pass, and nothing that earlier runs left in the scratch checkout.
     pub no_cache: bool,
+    /// Keep out of the work tree even where it matches, and so away from its ignored files.
+    pub in_scratch: bool,
     pub jobs: Option<usize>,
     pub fail_fast: bool,
     pub quiet: bool,

@@ -8,7 +8,7 @@ use super::log::Log;
 use super::process::{Ended, Failure, Pool, Task};
 use super::{Content, cache, fixes, plan, progress};
 use crate::git::content::Drift;
-use crate::model::Result;
+use crate::model::{RepoPath, Result};
 
 struct Step<'a> {
     job: Job<'a>,
@@ -179,18 +179,22 @@ fn conclude(gate: &mut Gate<'_>, step: &Step<'_>, place: Place, ended: &Ended) -
         gate.progress.say(format_args!("check {name}: stopped"));
         return Ok(true);
     }
-    let drift = drift(gate, &step.job, place)?;
+    let (drift, edited) = drift(gate, &step.job, place)?;
     let is_movable = place == Place::WorkTree && gate.request.content != Content::WorkTree;
-    if drift == Drift::Changed && is_movable && !check.fix {
+    if drift == Drift::Changed && is_movable {
         gate.progress.say(format_args!("check {name}: its files changed while it ran"));
         return Ok(false);
     }
     let mut finding = gate.check_finding(&step.job, place, ended);
-    if check.fix && drift != Drift::Steady {
+    if check.fix {
         if finding.is_none() && drift == Drift::Changed {
-            finding = fixes::settle(gate, &step.job, place)?;
+            finding = fixes::settle(gate, &step.job, &edited)?;
         }
-        gate.look_again();
+        if drift != Drift::Steady {
+            gate.look_again();
+        }
+        // Whatever else it changed there, the next check must not see it.
+        gate.is_filled = false;
     }
     let outcome = if finding.is_some() { "failed" } else { "passed" };
     gate.progress.say(format_args!("check {name}: {outcome} in {}", progress::time(ended.time)));
@@ -208,17 +212,16 @@ fn conclude(gate: &mut Gate<'_>, step: &Step<'_>, place: Place, ended: &Ended) -
     Ok(true)
 }
 
-fn drift(gate: &Gate<'_>, job: &Job<'_>, place: Place) -> Result<Drift> {
-    match gate.scratch_at(place) {
+/// With the files that may have been changed, if that was in the scratch checkout.
+fn drift(gate: &Gate<'_>, job: &Job<'_>, place: Place) -> Result<(Drift, Vec<RepoPath>)> {
+    let mut edited = match (gate.scratch_at(place), job.covers_only_its_files()) {
+        (None, true) => return Ok((gate.view.drift_of(&job.files)?, Vec::new())),
+        (None, false) => return Ok((gate.view.drift_where(|path| job.covers(path))?, Vec::new())),
         // Nobody else edits there, so it matters only to the cache and to a formatter.
-        Some(_) if job.covers_only_its_files() && !job.check.fix => Ok(Drift::Steady),
-        Some(scratch) => {
-            // Whatever a formatter changed there, the next check must not see it.
-            let matters = |path| job.check.fix || job.covers(path);
-            let edited = scratch.checkout.edited()?;
-            Ok(if edited.iter().any(matters) { Drift::Changed } else { Drift::Steady })
-        }
-        None if job.covers_only_its_files() => gate.view.drift_of(&job.files),
-        None => gate.view.drift_where(|path| job.covers(path)),
-    }
+        (Some(_), true) if !job.check.fix => Vec::new(),
+        (Some(scratch), true) => gate.repo.unlike_as_stored(scratch.root(), &job.files),
+        (Some(scratch), false) => scratch.checkout.edited()?,
+    };
+    edited.retain(|path| job.check.fix || job.covers(path));
+    Ok((if edited.is_empty() { Drift::Steady } else { Drift::Changed }, edited))
 }

@@ -19,6 +19,9 @@ pub struct Args {
     /// Check this commit, as a push would
     #[arg(long, value_name = "REV")]
     commit: Option<String>,
+    /// Use no earlier pass; with --staged or --commit, start from an empty scratch checkout
+    #[arg(long)]
+    no_cache: bool,
     #[command(flatten)]
     flags: CheckFlags,
     /// How to print the verdict
@@ -28,9 +31,6 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct CheckFlags {
-    /// Run even the checks that passed on this content before
-    #[arg(long)]
-    no_cache: bool,
     /// How many checks may run at once [default: one for each processor, and at least 4]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -42,11 +42,10 @@ pub struct CheckFlags {
 impl CheckFlags {
     pub fn options(&self, output: &Output) -> checks::Options {
         checks::Options {
-            names: Vec::new(),
-            no_cache: self.no_cache,
             jobs: self.jobs.map(NonZeroUsize::get),
             fail_fast: self.fail_fast,
             quiet: output.quiet,
+            ..checks::Options::default()
         }
     }
 }
@@ -66,7 +65,12 @@ pub fn run(args: Args, output: &Output) -> Result<u8> {
         None => (Content::WorkTree, None),
     };
     let event = (args.staged && args.names.is_empty()).then_some(Event::Commit);
-    let options = checks::Options { names: args.names, ..args.flags.options(output) };
+    let options = checks::Options {
+        names: args.names,
+        no_cache: args.no_cache,
+        in_scratch: args.no_cache,
+        ..args.flags.options(output)
+    };
     let request = Request { content, event, changed: changed.as_deref(), options: &options };
     let findings = checks::run(&repo, &policy, &request)?;
     let verdict = Verdict { findings, warn_only: policy.warns_only() };

@@ -21,6 +21,8 @@ const SETUP_RECORD: &str = "setup";
 
 pub struct Scratch {
     pub checkout: Checkout,
+    /// It may hold the ignored output of earlier runs.
+    pub is_reused: bool,
     /// `None` in a bare repository.
     moved: Option<Move>,
     variables: Vec<(OsString, OsString)>,
@@ -37,7 +39,7 @@ impl Scratch {
         }
         let checkout = Checkout::at(slot.tree(), slot.file("git"));
         let moved = root.map(|root| Move { from: root.to_owned(), to: slot.tree() });
-        Ok(Self { checkout, moved, variables: Vec::new(), slot })
+        Ok(Self { checkout, is_reused: slot.tree().exists(), moved, variables: Vec::new(), slot })
     }
 
     pub fn root(&self) -> &Path {

@@ -89,11 +89,10 @@ impl Checkout {
         Ok(states(&status).filter(|(state, _)| state[1] != b' ').map(|(_, path)| path).collect())
     }
 
-    /// Stores what was changed in tracked files. Nothing else may be running in the checkout.
-    pub fn record_edits(&self) -> Result<Vec<Change>> {
-        self.git(["update-index", "-q", "--refresh"]).output_if_ok()?;
-        let edited = super::terminated(&self.edited()?);
-        self.git(["update-index", "--remove", "-z", "--stdin"]).input(edited).output()?;
+    /// Stores what was changed in these files. Nothing else may be running in the checkout.
+    pub fn record_edits(&self, paths: &[RepoPath]) -> Result<Vec<Change>> {
+        let paths = super::terminated(paths);
+        self.git(["update-index", "--remove", "-z", "--stdin"]).input(paths).output()?;
         read_changes(&mut &self.diff(&RAW)?[..])
     }
 

@@ -28,12 +28,7 @@ pub enum Drift {
 impl Repo {
     /// Those of these files that the work tree lacks, or has otherwise.
     pub fn unlike_on_disk(&self, files: &Files) -> Result<Vec<RepoPath>> {
-        let root = self.root()?;
-        let same = |path: &RepoPath, entry: &Entry| {
-            self.plain_entry(&root.join(path.as_path())).as_ref() == Some(entry)
-        };
-        let doubtful = files.iter().filter(|(path, entry)| !same(path, entry));
-        let mut doubtful: Vec<RepoPath> = doubtful.map(|(path, _)| path.clone()).collect();
+        let mut doubtful = self.unlike_as_stored(self.root()?, files);
         if doubtful.is_empty() {
             return Ok(doubtful);
         }
@@ -48,6 +43,14 @@ impl Repo {
             })
         });
         Ok(doubtful)
+    }
+
+    /// Those of these files that a checkout does not hold byte for byte as git stores them.
+    pub fn unlike_as_stored(&self, root: &Path, files: &Files) -> Vec<RepoPath> {
+        let same = |path: &RepoPath, entry: &Entry| {
+            self.plain_entry(&root.join(path.as_path())).as_ref() == Some(entry)
+        };
+        files.iter().filter(|(path, it)| !same(path, it)).map(|(path, _)| path.clone()).collect()
     }
 
     /// These paths as `git add` would record them, less those that are missing.

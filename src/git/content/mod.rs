@@ -1,5 +1,6 @@
 //! The content that checks see: the work tree against a commit, and scratch checkouts.
 
+mod blend;
 mod checkout;
 mod disk;
 mod listing;

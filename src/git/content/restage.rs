@@ -2,46 +2,41 @@
 //! user's index or work tree.
 
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
-use git2::MergeFileInput;
+use bstr::ByteSlice;
+use git2::ObjectType;
 
-use super::{Files, terminated};
+use super::{blend, terminated};
 use crate::git::Repo;
-use crate::model::{Change, Context, ObjectId, RepoPath, Result};
+use crate::judge::Objects;
+use crate::model::{Change, Context, Entry, Mode, RepoPath, Result};
 
 impl Repo {
-    /// `commit -a` and `commit PATH` drop their index if they stop, and then the work tree has
-    /// the only copy of the changes.
+    /// `commit -a` and `commit PATH` drop their index if they stop.
     pub fn index_is_temporary(&self) -> bool {
         self.index_file().extension() == Some(OsStr::new("lock"))
-    }
-
-    /// Stages files that were fixed in the work tree, and that had no unstaged lines.
-    pub fn stage_fixed(&self, paths: &[RepoPath]) -> Result<()> {
-        self.update_indexes(&["update-index", "-z", "--stdin"], &terminated(paths))
     }
 
     /// Stages fixes that were made in another checkout, at `source`, and brings them to the work
     /// tree. Gives the files left alone there, because the fix meets their unstaged lines.
     pub fn adopt_fixes(&self, fixes: &[Change], source: &Path) -> Result<Vec<RepoPath>> {
+        let fixes = fixes.iter().filter_map(|fix| Some((&fix.path, fix.old?, fix.new?)));
         let mut listing = Vec::new();
-        let mut unfixed = Files::new();
-        for Change { path, old, new } in fixes {
-            let (Some(old), Some(new)) = (old, new) else { continue };
+        for (path, _, new) in fixes.clone() {
             listing.extend(format!("{:o} {}\t", new.mode.bits(), new.id).bytes());
             listing.extend(terminated([path]));
-            unfixed.insert(path.clone(), *old);
         }
         self.update_indexes(&["update-index", "-z", "--index-info"], &listing)?;
 
         let (mut left, mut written) = (Vec::new(), Vec::new());
-        for (path, old) in &unfixed {
-            let adopted = self.adopt(path, old.id, &source.join(path.as_path()))?;
+        for (path, old, new) in fixes {
+            let adopted = self.adopt(path, old, new, &source.join(path.as_path()))?;
             if adopted { &mut written } else { &mut left }.push(path.clone());
         }
         if !written.is_empty() {
@@ -52,31 +47,64 @@ impl Repo {
         Ok(left)
     }
 
-    fn adopt(&self, path: &RepoPath, unfixed: ObjectId, source: &Path) -> Result<bool> {
+    fn adopt(&self, path: &RepoPath, old: Entry, new: Entry, source: &Path) -> Result<bool> {
         let place = self.root()?.join(path.as_path());
         let is_file = fs::symlink_metadata(&place).is_ok_and(|found| found.is_file());
         let Some(mine) = is_file.then(|| fs::read(&place).ok()).flatten() else { return Ok(false) };
         let fixed = fs::read(source).context(|| format!("cannot read {}", source.display()))?;
-        let merged = if self.hash(git2::ObjectType::Blob, &mine) == unfixed {
+        let is_stored = |bytes: &[u8], entry: Entry| self.hash(ObjectType::Blob, bytes) == entry.id;
+        let merged = if is_stored(&mine, old) && is_stored(&fixed, new) {
             Some(fixed)
         } else {
-            let named = [b"--path=", path.as_bytes()].concat();
-            let show = self.git_at_root(["cat-file", "--filters"])?;
-            let base = show.args([OsStr::from_bytes(&named)]).args([unfixed.to_string()]);
-            merge(&base.output()?, &mine, fixed)
+            self.merge_fix(path, old, new, &mine, &fixed)?
         };
         let Some(merged) = merged else { return Ok(false) };
+        let new_mode = (old.mode != new.mode).then_some(new.mode);
         // The commit has the fix already, so a file that cannot be replaced can stay as it is.
-        Ok(self.replace(&place, &mine, &merged).unwrap_or(false))
+        Ok(self.replace(&place, &mine, &merged, new_mode).unwrap_or(false))
+    }
+
+    fn merge_fix(
+        &self,
+        path: &RepoPath,
+        old: Entry,
+        new: Entry,
+        mine: &[u8],
+        fixed: &[u8],
+    ) -> Result<Option<Vec<u8>>> {
+        let named = [b"--path=", path.as_bytes()].concat();
+        let show = self.git_at_root(["cat-file", "--filters"])?;
+        let base = show.args([OsStr::from_bytes(&named)]).args([old.id.to_string()]).output()?;
+        if let Some(merged) = blend::merge(&base, mine, fixed) {
+            return Ok(Some(merged));
+        }
+        // Git converts line ends, so the work tree's need not be those of a fresh checkout.
+        let has_returns = |entry: Entry| self.blob(entry.id).map(|it| it.contains_str("\r\n"));
+        if has_returns(old)? != has_returns(new)? {
+            return Ok(None);
+        }
+        Ok(blend::merge_keeping_line_ends(&base, mine, fixed))
     }
 
     /// One rename, so that a kill leaves the old bytes or the new. The draft is kept out of the
     /// work tree, unless the git folder is on another disk.
-    fn replace(&self, place: &Path, expected: &[u8], content: &[u8]) -> io::Result<bool> {
+    fn replace(
+        &self,
+        place: &Path,
+        expected: &[u8],
+        content: &[u8],
+        new_mode: Option<Mode>,
+    ) -> io::Result<bool> {
+        let bits = fs::metadata(place)?.permissions().mode();
+        let bits = match new_mode {
+            Some(Mode::Executable) => bits | (bits & 0o444) >> 2,
+            Some(_) => bits & !0o111,
+            None => bits,
+        };
         let through = |folder: &Path| {
             let draft = tempfile::Builder::new().prefix(".rolegate").tempfile_in(folder)?;
             fs::write(&draft, content)?;
-            fs::set_permissions(&draft, fs::metadata(place)?.permissions())?;
+            fs::set_permissions(&draft, Permissions::from_mode(bits))?;
             // An editor may have saved in the meantime.
             if fs::read(place)? != expected {
                 return Ok(false);
@@ -105,18 +133,4 @@ impl Repo {
         let is_partial = name.as_bytes().starts_with(b"next-index-") && next.exists();
         [index].into_iter().chain(is_partial.then_some(next)).collect()
     }
-}
-
-/// `None` at any conflict: taking one side of it could repeat a line that the formatter moved.
-fn merge(base: &[u8], mine: &[u8], fixed: Vec<u8>) -> Option<Vec<u8>> {
-    if base == mine {
-        return Some(fixed);
-    }
-    let [base, mine, fixed] = [base, mine, &fixed].map(|content| {
-        let mut input = MergeFileInput::new();
-        input.content(content);
-        input
-    });
-    let merged = git2::merge_file(&base, &mine, &fixed, None).ok()?;
-    merged.is_automergeable().then(|| merged.content().to_vec())
 }

@@ -34,6 +34,10 @@ impl<'a> View<'a> {
         Self { repo, content, since: SystemTime::now(), survey, files, differences }
     }
 
+    pub fn content(&self) -> Content {
+        self.content
+    }
+
     fn survey(&self) -> Result<&Survey> {
         once(&self.survey, || self.repo.survey())
     }

@@ -12,7 +12,7 @@ fn formatted() -> Sandbox {
     sandbox
 }
 
-fn committed(sandbox: &Sandbox, path: &str) -> String {
+pub fn committed(sandbox: &Sandbox, path: &str) -> String {
     sandbox.ok(&format!("git show HEAD:{path}")).stdout
 }
 
@@ -80,13 +80,23 @@ fn formatters_take_turns_and_other_checks_see_their_work() {
 }
 
 #[test]
-fn a_formatter_that_fails_halfway_loses_nothing() {
-    let sandbox = with_check("for f in {files}; do :>$f; done; false", "fix = true");
-    sandbox.ok("put a; git commit -qnm 'feat: a'; echo work >a");
-    sandbox.refused("check", "git commit -am 'feat: b'");
-    assert_eq!(sandbox.read("a"), "work\n");
-    sandbox.refused("check", "git add a; git commit -m 'feat: b'");
-    assert_eq!(sandbox.ok("git show :a").stdout, "work\n");
+fn a_fix_that_undoes_the_whole_change_stops_the_commit() {
+    for commit in ["git add a; git commit", "git commit -a", "git commit a"] {
+        let sandbox = with_check(FORMAT, "fix = true");
+        sandbox.ok("put a neat; git commit -qm 'feat: a'; echo ugly >a");
+        sandbox.refused("check", &format!("{commit} -m 'feat: b'")).says("nothing to commit");
+        assert_eq!(sandbox.ok("git log -1 --format=%s; git status --short").stdout, "feat: a\n");
+        sandbox.ok("git commit -q --allow-empty -m 'chore: b'");
+    }
+}
+
+#[test]
+fn a_merge_that_a_fix_leaves_without_changes_is_still_made() {
+    let sandbox = with_check(FORMAT, "fix = true");
+    sandbox.ok("put a neat; git commit -qm 'feat: a'; git switch -qc side; echo ugly >a
+        git commit -qnam 'feat: b'; git switch -q main; git merge -q --no-ff --no-commit side
+        git commit -qm 'Merge side'; git rev-parse HEAD^2");
+    assert_eq!(committed(&sandbox, "a"), "neat\n");
 }
 
 #[test]

@@ -19,9 +19,10 @@ fn start(sandbox: &Sandbox, script: &str) -> Child {
 
 #[test]
 fn a_killed_commit_leaves_no_orphan_no_changed_byte_and_no_lock() {
-    for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
+    let signals = [Signal::INT, Signal::TERM, Signal::KILL];
+    for (signal, draft) in signals.into_iter().flat_map(|it| [(it, ""), (it, "draft\n")]) {
         let sandbox = with_check(&format!("echo neat >a; {HANG} # {{files}}"), "fix = true");
-        sandbox.ok("put a; echo draft >>a; echo new >b");
+        sandbox.ok(&format!("put a; printf '{draft}' >>a; echo new >b"));
         let mut commit = start(&sandbox, "git commit -m 'feat: a'");
         let mut pipe = BufReader::new(commit.stdout.take().unwrap());
         assert_eq!(pipe.read_line(&mut String::new()).unwrap(), "started\n".len());
@@ -29,7 +30,7 @@ fn a_killed_commit_leaves_no_orphan_no_changed_byte_and_no_lock() {
         assert!(!commit.wait().unwrap().success());
         pipe.read_to_end(&mut Vec::new()).unwrap();
 
-        assert_eq!([sandbox.read("a"), sandbox.read("b")], ["line\ndraft\n", "new\n"]);
+        assert_eq!([sandbox.read("a"), sandbox.read("b")], [&format!("line\n{draft}"), "new\n"]);
         assert_eq!(sandbox.ok("git show :a").stdout, "line\n");
         sandbox.ok("touch ~/done; git commit -m 'feat: a'; git show HEAD:a").says("neat");
     }

@@ -7,6 +7,8 @@ mod fixes;
 mod interrupts;
 mod running;
 mod scratch;
+mod setup;
+mod unstaged;
 
 use crate::support::Sandbox;
 

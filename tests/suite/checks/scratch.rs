@@ -4,7 +4,7 @@ use super::{runs, with_check};
 use crate::support::Sandbox;
 
 /// Commits a change and pushes it with a draft lying about.
-const DIRTY_PUSH: &str = "put notes; git commit -qm 'docs: a'; touch draft; git push";
+pub const DIRTY_PUSH: &str = "put notes; git commit -qm 'docs: a'; touch draft; git push";
 
 #[test]
 fn it_is_private_outside_the_repository_and_keeps_only_ignored_output() {
@@ -31,22 +31,26 @@ fn a_checkout_that_a_check_ruined_is_made_again() {
 }
 
 #[test]
-fn setup_runs_there_alone_and_again_only_when_its_inputs_change() {
-    let setup = "[setup]\nrun = 'echo setup >>~/runs; cp lock \"in [it]\"'\ninputs = 'lock'";
-    let sandbox = with_check("cmp lock 'in [it]'", setup);
-    sandbox.ok(&format!("put lock; {DIRTY_PUSH}; {DIRTY_PUSH}"));
-    assert_eq!(runs(&sandbox), "setup");
-    sandbox.ok(&format!("put lock; {DIRTY_PUSH}; test ! -e 'in [it]'"));
-    assert_eq!(runs(&sandbox), "setup setup");
+fn a_refusal_owns_up_to_earlier_output_and_offers_a_run_without_it() {
+    let sandbox = with_check("test ! -e built && touch built", "");
+    sandbox.ok(&format!("put .gitignore built; {DIRTY_PUSH}"));
+    let refusal = sandbox.refused("check", DIRTY_PUSH).says("earlier runs left");
+    let afresh = refusal.commands().lines().last().unwrap().to_owned();
+    assert_eq!(afresh, "hooks check --commit HEAD --no-cache it");
+    sandbox.ok(&format!("{afresh}; git push"));
 }
 
 #[test]
-fn a_failed_setup_refuses_and_is_tried_again() {
-    let sandbox = with_check("echo ran >>~/runs", "[setup]\nrun = 'cat ~/registry'");
-    let refusal = sandbox.refused("check", DIRTY_PUSH).says("setup failed").says("hooks.toml:4");
-    assert_eq!(runs(&sandbox), "");
-    sandbox.ok("touch ~/registry");
-    sandbox.follow(&refusal).says("setup: done");
+fn no_cache_starts_from_an_empty_checkout_however_clean_the_work_tree() {
+    let sandbox = with_check("cat built", "");
+    sandbox.ok("put .gitignore built; touch built; git commit -qm 'feat: a'");
+    for content in ["--commit HEAD", "--staged"] {
+        sandbox.ok(&format!("hooks check {content} it"));
+        let refusal = sandbox.refused("check", &format!("hooks check --no-cache {content} it"));
+        refusal.omits("earlier runs left");
+    }
+    sandbox.ok("hooks check --no-cache; hooks ci --base HEAD^");
+    sandbox.ok("hooks ci --help").omits("--no-cache");
 }
 
 #[test]
