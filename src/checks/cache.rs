@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::job::Job;
-use super::tools;
+use super::tools::{self, Lookup};
 use crate::git::Repo;
 use crate::git::content::{Content, Files, View};
 use crate::model::{Digest, RepoPath, Result};
@@ -21,27 +21,40 @@ pub fn key(repo: &Repo, policy: &Policy, job: &Job<'_>, view: &View<'_>) -> Resu
     if job.covers_only_its_files() {
         return Ok(None);
     }
-    let (check, files) = (job.check, view.files()?);
+    let check = job.check;
+    let lookup = |path: &RepoPath| view.file(path).ok().flatten();
     // A pass in the work tree says nothing of a setup, which never runs there.
     let setup = policy.setup.as_ref().filter(|_| view.content() != Content::WorkTree);
-    let setup = setup.map(|setup| setup_key(repo, setup, files)).unwrap_or_default();
-    let mut digest = Digest::of([job.name.as_str(), &check.run.shell, &setup]);
+    let mut digest = Digest::of([job.name.as_str(), &check.run.shell]);
+    digest.add(setup.map(|setup| setup_command(repo, setup, &lookup)).unwrap_or_default());
     digest.add(check.folder().as_bytes());
     digest.add([u8::from(check.fix)]);
     let env = check.env.iter().map(|(name, value)| format!("{name}={value}"));
     digest.add(Digest::of(env).hex());
     let path = check.env.get("PATH").map(ToString::to_string);
-    digest.add(tools::identity(repo, &check.run, &check.folder(), path, files));
+    digest.add(tools::identity(repo, &check.run, &check.folder(), path, &lookup));
     digest.add(content(&job.files, |_| true));
-    digest.add(content(files, |path| job.covers(path)));
+    if check.inputs.is_none() || setup.is_some_and(|setup| setup.inputs.is_none()) {
+        digest.add(view.id()?.as_bytes());
+    } else {
+        let covers = |path: &RepoPath| job.covers(path) || setup.is_some_and(|it| reads(it, path));
+        digest.add(content(view.files()?, covers));
+    }
     Ok(Some(digest.hex()))
 }
 
 pub fn setup_key(repo: &Repo, setup: &Setup, files: &Files) -> String {
-    let covers =
-        |path: &RepoPath| setup.inputs.as_ref().is_none_or(|it| it.matches(path.as_bytes()));
-    let tools = tools::identity(repo, &setup.run, &RepoPath::default(), None, files);
-    Digest::of([&setup.run.shell, &tools, &content(files, covers)]).hex()
+    let command = setup_command(repo, setup, &|path| files.get(path).copied());
+    Digest::of([command, content(files, |path| reads(setup, path))]).hex()
+}
+
+fn setup_command(repo: &Repo, setup: &Setup, lookup: Lookup<'_>) -> String {
+    let tools = tools::identity(repo, &setup.run, &RepoPath::default(), None, lookup);
+    Digest::of([&setup.run.shell, &tools]).hex()
+}
+
+fn reads(setup: &Setup, path: &RepoPath) -> bool {
+    setup.inputs.as_ref().is_none_or(|inputs| inputs.matches(path.as_bytes()))
 }
 
 fn content(files: &Files, covers: impl Fn(&RepoPath) -> bool) -> String {

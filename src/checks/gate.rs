@@ -133,7 +133,10 @@ impl<'a> Gate<'a> {
                 scratch
             }
         };
-        scratch.fill(&self.view)?;
+        if scratch.fill(&self.view)? {
+            // What needs these checks would not find their output.
+            self.passed.retain(|(_, place)| *place != Some(Place::Scratch));
+        }
         let failure = match &self.policy.setup {
             Some(setup) => self.set_up(setup, &mut scratch)?.map(|ended| (setup, ended)),
             None => scratch.borrow_packages().map(|()| None)?,

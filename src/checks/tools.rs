@@ -12,8 +12,7 @@ use std::path::{Path, PathBuf};
 
 use crate::env;
 use crate::git::Repo;
-use crate::git::content::Files;
-use crate::model::{Digest, RepoPath};
+use crate::model::{Digest, Entry, RepoPath};
 use crate::policy::Script;
 
 /// Version managers put one unchanging program on `PATH`, and choose the real one by these.
@@ -22,10 +21,13 @@ const VERSION_VARIABLES: [&str; 4] =
 const VERSION_FILES: [&str; 4] =
     [".tool-versions", ".pyenv/version", ".rbenv/version", ".config/mise/config.toml"];
 
+/// Looks a path up in the content that is checked.
+pub type Lookup<'a> = &'a dyn Fn(&RepoPath) -> Option<Entry>;
+
 struct Search<'a> {
     root: Option<&'a Path>,
     folder: &'a RepoPath,
-    files: &'a Files,
+    lookup: Lookup<'a>,
     path: Vec<PathBuf>,
     digest: Digest,
 }
@@ -35,7 +37,7 @@ pub fn identity(
     script: &Script,
     folder: &RepoPath,
     own_path: Option<String>,
-    files: &Files,
+    lookup: Lookup<'_>,
 ) -> String {
     let root = repo.root().ok();
     let path = own_path.map(Into::into).or_else(|| env::var_os("PATH")).unwrap_or_default();
@@ -45,7 +47,7 @@ pub fn identity(
         std::env::split_paths(&path).filter(|it| Some(it) != gits.as_ref()).collect();
     path.push("node_modules/.bin".into());
 
-    let mut search = Search { root, folder, files, path, digest: Digest::default() };
+    let mut search = Search { root, folder, lookup, path, digest: Digest::default() };
     let is_break = |c: char| c.is_whitespace() || ";&|()<>`\"'".contains(c);
     let words: BTreeSet<&str> = script.shell.split(is_break).filter(|it| !it.is_empty()).collect();
     words.into_iter().for_each(|word| search.add(word, true));
@@ -66,7 +68,7 @@ impl Search<'_> {
     fn add(&mut self, word: &str, with_interpreter: bool) {
         // A committed script is known by its content, which is the same in every worktree.
         let committed = self.folder.join(word.trim_start_matches("./").as_bytes());
-        if let Some(entry) = self.files.get(&committed) {
+        if let Some(entry) = (self.lookup)(&committed) {
             self.digest.add(entry.id.as_bytes());
             return;
         }

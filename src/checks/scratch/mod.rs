@@ -26,6 +26,7 @@ pub struct Scratch {
     /// `None` in a bare repository.
     moved: Option<Move>,
     variables: Vec<(OsString, OsString)>,
+    has_packages: bool,
     slot: Slot,
 }
 
@@ -39,7 +40,14 @@ impl Scratch {
         }
         let checkout = Checkout::at(slot.tree(), slot.file("git"));
         let moved = root.map(|root| Move { from: root.to_owned(), to: slot.tree() });
-        Ok(Self { checkout, is_reused: slot.tree().exists(), moved, variables: Vec::new(), slot })
+        Ok(Self {
+            checkout,
+            is_reused: slot.tree().exists(),
+            moved,
+            variables: Vec::new(),
+            has_packages: false,
+            slot,
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -50,23 +58,28 @@ impl Scratch {
         Stamps(self.slot.file("stamps"))
     }
 
-    pub fn fill(&mut self, view: &View<'_>) -> Result<()> {
+    /// Says whether that removed anything that checks had made.
+    pub fn fill(&mut self, view: &View<'_>) -> Result<bool> {
         let mut keep: Vec<Vec<u8>> = borrow::FOLDERS.map(Into::into).into();
         keep.extend(self.setup_record().into_iter().skip(1));
         // A check can leave its checkout in any state, and then a new one is the remedy.
         let swept = self.checkout.fill(view, &keep).or_else(|_| {
             self.slot.empty()?;
-            self.checkout.fill(view, &keep)
+            (self.is_reused, self.has_packages) = (false, false);
+            self.checkout.fill(view, &keep).map(|_| true)
         })?;
         if swept {
             self.stamps().clear();
         }
         self.follow_variables();
-        Ok(())
+        Ok(swept)
     }
 
     /// With no `setup`, the checks get copies of the packages installed in the work tree.
     pub fn borrow_packages(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.has_packages, true) {
+            return Ok(());
+        }
         self.forget_setup();
         if let Some(moved) = &self.moved {
             borrow::packages(moved, self.checkout.files())?;

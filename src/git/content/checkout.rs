@@ -7,7 +7,9 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use git2::Repository;
 
@@ -67,8 +69,13 @@ impl Checkout {
         self.link(repo.common_dir())?;
         let (tree, head) = view.tree_and_head(&self.git_dir.join(SPARE_INDEX))?;
         self.tree = Some(tree);
-        let swept = self.reset(tree, head, keep)?;
-        self.files = tree_files(&self.git(TREE).args([tree.to_string()]).output()?)?;
+        let listing = self.git(TREE).args([tree.to_string()]);
+        let (swept, files) = thread::scope(|scope| {
+            let files = scope.spawn(|| tree_files(&listing.output()?));
+            (self.reset(tree, head, keep), files.join().unwrap_or_else(|it| resume_unwind(it)))
+        });
+        let swept = swept?;
+        self.files = files?;
         self.fill_submodules(&self.files, repo.root().ok(), repo.common_dir(), keep)?;
         Ok(swept)
     }
@@ -143,7 +150,8 @@ impl Checkout {
             None => self.git(["symbolic-ref", "HEAD", UNBORN]),
         }
         .output()?;
-        self.git(["read-tree", "--reset", "-u", &tree.to_string()]).output()?;
+        self.git(["-c", "checkout.workers=0", "read-tree", "--reset", "-u", &tree.to_string()])
+            .output()?;
         let kept = keep.iter().flat_map(|pattern| [OsStr::new("-e"), OsStr::from_bytes(pattern)]);
         Ok(!self.git(["clean", "-ffd"]).args(kept).output()?.is_empty())
     }

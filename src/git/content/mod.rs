@@ -5,6 +5,7 @@ mod checkout;
 mod disk;
 mod listing;
 mod restage;
+mod tree;
 mod view;
 
 use std::collections::BTreeMap;

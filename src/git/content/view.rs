@@ -17,6 +17,7 @@ pub struct View<'a> {
     since: SystemTime,
     survey: OnceCell<Survey>,
     files: OnceCell<Files>,
+    id: OnceCell<ObjectId>,
     differences: OnceCell<Vec<RepoPath>>,
 }
 
@@ -30,8 +31,8 @@ fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
 
 impl<'a> View<'a> {
     pub fn new(repo: &'a Repo, content: Content) -> Self {
-        let (survey, files, differences) = Default::default();
-        Self { repo, content, since: SystemTime::now(), survey, files, differences }
+        let (survey, files, id, differences) = Default::default();
+        Self { repo, content, since: SystemTime::now(), survey, files, id, differences }
     }
 
     pub fn content(&self) -> Content {
@@ -56,6 +57,25 @@ impl<'a> View<'a> {
                 files.extend(self.repo.files_on_disk(&Vec::from_iter(unstaged.iter().cloned()))?);
                 Ok(files)
             }),
+        }
+    }
+
+    /// One name for all of [`Self::files`].
+    pub fn id(&self) -> Result<ObjectId> {
+        match self.content {
+            Content::Commit(commit) => self.repo.tree_of(commit),
+            _ => once(&self.id, || Ok(self.repo.tree_id(self.files()?))).copied(),
+        }
+    }
+
+    /// One of [`Self::files`], without listing those of a commit.
+    pub fn file(&self, path: &RepoPath) -> Result<Option<Entry>> {
+        match self.content {
+            Content::Commit(_) if path.segments().any(<[u8]>::is_empty) => Ok(None),
+            Content::Commit(_) => {
+                Ok(self.repo.at(Some(self.id()?), path)?.filter(|it| it.mode != Mode::Folder))
+            }
+            _ => Ok(self.files()?.get(path).copied()),
         }
     }
 

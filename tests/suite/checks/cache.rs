@@ -91,3 +91,22 @@ fn ci_trusts_no_earlier_pass_and_no_earlier_setup() {
         hooks check --commit HEAD; rm draft; hooks ci --base HEAD^; test ! -e made");
     assert_eq!(runs(&sandbox), "ran ran");
 }
+
+#[test]
+fn a_whole_tree_has_one_key_on_disk_staged_and_committed() {
+    for format in ["sha1", "sha256"] {
+        let sandbox = Sandbox::empty();
+        sandbox.write("hooks.toml", "[checks.it]\nrun = '/bin/sh ./a/run a; echo ran >>~/runs'");
+        sandbox.ok(&format!(
+            "rm -rf .git; git init -q --template= --object-format={format}
+            for name in a.b a/b/c a/b.c a/run a0 a-b/c bin/sh; do put $name true; done
+            chmod +x a0; ln -s a link; hooks check; git add .; hooks check --staged it
+            git commit -qm a"
+        ));
+        let cached = sandbox.ok("GIT_TRACE2=~/trace hooks check --commit HEAD");
+        cached.says("passed (cached)");
+        sandbox.ok("cat ~/trace").says("rev-parse").omits("ls-tree").omits("status");
+        assert_eq!(runs(&sandbox), "ran");
+        sandbox.ok("git init -q a/inner; hooks check").omits("cached");
+    }
+}

@@ -120,3 +120,14 @@ fn on_a_finished_commit_a_needed_fix_fails_and_changes_nothing() {
     sandbox.follow(&refusal);
     sandbox.ok("git commit -qam 'style: a'; git push");
 }
+
+#[test]
+fn a_check_after_a_formatter_finds_the_output_of_what_both_need() {
+    let sandbox = Sandbox::with_policy(
+        "[checks]
+        make = { run = 'touch made' }
+        format = { run = 'cat made {files}', fix = true, needs = 'make' }
+        lint = { run = 'cat made', on = 'commit', needs = 'make' }",
+    );
+    sandbox.ok("put a; touch draft; git commit -qm 'feat: a'").says("lint: passed");
+}
