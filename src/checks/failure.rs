@@ -71,7 +71,7 @@ impl Gate<'_> {
             }
         };
         let again = if is_reused {
-            "Ignored files that earlier runs left were still there. To run it again, with them or without"
+            "Any ignored files that earlier runs left were still there. To run it again, with them or without"
         } else {
             "To run it again"
         };
