@@ -1,6 +1,7 @@
 //! Registers the guard in coding agents' settings, beside whatever is there.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
@@ -11,6 +12,7 @@ use serde_json::{Map, Value, json};
 
 use super::files;
 use crate::agents::{Agent, read_settings};
+use crate::git::Repo;
 use crate::model::{Context, Error, Fix, Result};
 
 /// Gives the lines to show.
@@ -25,12 +27,10 @@ pub fn install(root: &Path, agent: Agent) -> Result<Vec<String>> {
     if have.len() == want.len() && want.iter().all(|hook| have.contains(hook)) {
         return Ok(vec![format!("the guard is already in {}", dialect.settings)]);
     }
-    if let (Some(version), None) = (dialect.version, file.value.get("version")) {
-        file.value["version"] = version.into();
-    }
-    file.remove_guard();
-    for (event, entry) in agent.entries() {
-        file.list(event)?.push(entry);
+    let is_first = have.is_empty();
+    file.add_guard()?;
+    if is_first {
+        file.keep_original(root)?;
     }
     file.save()?;
     let done = format!("registered the guard for {} in {}", dialect.product, dialect.settings);
@@ -41,9 +41,11 @@ pub fn install(root: &Path, agent: Agent) -> Result<Vec<String>> {
 pub fn uninstall(root: &Path) -> Result<Vec<String>> {
     let mut notes = Vec::new();
     for agent in registered(root) {
-        let mut file = Settings::open(root, agent)?;
-        file.remove_guard();
-        file.save()?;
+        let file = Settings::open(root, agent)?;
+        let kept = original_path(root, agent)?;
+        let original = files::read(&kept)?;
+        file.take_out_guard(original.map(|bytes| Settings::of(root, agent, &bytes)).transpose()?)?;
+        files::remove(&kept)?;
         notes.push(format!("removed the guard from {}", agent.dialect().settings));
     }
     Ok(notes)
@@ -51,6 +53,12 @@ pub fn uninstall(root: &Path) -> Result<Vec<String>> {
 
 pub fn registered(root: &Path) -> Vec<Agent> {
     Agent::ALL.into_iter().filter(|agent| agent.is_registered(root)).collect()
+}
+
+/// Where the file is kept as it was before the guard came, if there was one.
+fn original_path(root: &Path, agent: Agent) -> Result<PathBuf> {
+    let repo = Repo::holding(root)?.ok_or_else(|| Error::new("this is not a git repository"))?;
+    Ok(repo.state().dir().join("agent-settings").join(agent.name()))
 }
 
 struct Settings {
@@ -62,24 +70,86 @@ struct Settings {
 
 impl Settings {
     fn open(root: &Path, agent: Agent) -> Result<Self> {
+        let bytes = files::read(&root.join(agent.dialect().settings))?;
+        Self::of(root, agent, &bytes.unwrap_or_default())
+    }
+
+    fn of(root: &Path, agent: Agent, bytes: &[u8]) -> Result<Self> {
+        let value = read_settings(bytes).map_err(|cause| {
+            let advice = match cause.is_data() {
+                true => "make it a JSON object, such as {}",
+                false => "make it plain JSON, with no comments",
+            };
+            unfit(agent, &cause.to_string(), advice)
+        })?;
         let path = root.join(agent.dialect().settings);
-        let bytes = files::read(&path)?.unwrap_or_default();
-        let value = read_settings(&bytes).map_err(|cause| unfit(agent, &cause.to_string()))?;
-        Ok(Self { agent, path, text: String::from_utf8_lossy(&bytes).into_owned(), value })
+        Ok(Self { agent, path, text: String::from_utf8_lossy(bytes).into_owned(), value })
+    }
+
+    /// Settings may hold secrets, so the copy is in a folder that only its owner can read.
+    fn keep_original(&self, root: &Path) -> Result<()> {
+        let kept = original_path(root, self.agent)?;
+        let Some(folder) = kept.parent().filter(|_| self.path.exists()) else {
+            return files::remove(&kept);
+        };
+        fs::create_dir_all(folder)
+            .and_then(|()| fs::set_permissions(folder, Permissions::from_mode(0o700)))
+            .context(|| format!("cannot make {}", folder.display()))?;
+        files::write(&kept, &self.text)
+    }
+
+    fn add_guard(&mut self) -> Result<()> {
+        if let (Some(version), None) = (self.agent.dialect().version, self.value.get("version")) {
+            self.value["version"] = version.into();
+        }
+        self.remove_guard();
+        for (event, entry) in self.agent.entries() {
+            self.list(event)?.push(entry);
+        }
+        Ok(())
+    }
+
+    /// Brings back the original's text where nothing else has changed since, and else the empty
+    /// tables and lists that it had. A file that only the guard needed goes.
+    fn take_out_guard(mut self, original: Option<Self>) -> Result<()> {
+        let guarded = self.value.clone();
+        self.remove_guard();
+        let Some(mut original) = original else {
+            let mut keys = self.value.as_object().into_iter().flat_map(Map::keys);
+            if keys.any(|key| key != "version") || self.path.is_symlink() {
+                return self.save();
+            }
+            files::remove(&self.path)?;
+            // This fails, as it should, where the folder holds anything else.
+            let _ = self.path.parent().map(fs::remove_dir);
+            return Ok(());
+        };
+        if let Some(events) = original.value["hooks"].as_object() {
+            if self.value["hooks"].is_null() {
+                self.value["hooks"] = json!({});
+            }
+            for (event, _) in events.iter().filter(|(_, entries)| **entries == json!([])) {
+                self.list(event)?;
+            }
+        }
+        original.add_guard()?;
+        if original.value == guarded { self.write(&original.text) } else { self.save() }
     }
 
     fn list(&mut self, event: &str) -> Result<&mut Vec<Value>> {
         let agent = self.agent;
         let hooks = &mut self.value["hooks"];
         if !hooks.is_object() && !hooks.is_null() {
-            return Err(unfit(agent, "\"hooks\" is not an object"));
+            let advice = "make it an object with a list for each event, such as \"hooks\": {}";
+            return Err(unfit(agent, "\"hooks\" is not an object", advice));
         }
         if hooks[event].is_null() {
             hooks[event] = json!([]);
         }
-        hooks[event]
-            .as_array_mut()
-            .ok_or_else(|| unfit(agent, &format!("\"{event}\" is not a list")))
+        hooks[event].as_array_mut().ok_or_else(|| {
+            let advice = format!("put its entries in a list, as in \"{event}\": []");
+            unfit(agent, &format!("\"{event}\" is not a list"), &advice)
+        })
     }
 
     /// Also removes the groups, lists and tables that held nothing else.
@@ -103,17 +173,15 @@ impl Settings {
         }
     }
 
-    /// A link is followed, and the file keeps its mode: settings may hold secrets.
     fn save(&self) -> Result<()> {
         let settings = self.value.as_object().cloned().unwrap_or_default();
-        if settings.keys().all(|key| key == "version") && !self.path.is_symlink() {
-            files::remove(&self.path)?;
-            // This fails, as it should, where the folder holds anything else.
-            let _ = self.path.parent().map(fs::remove_dir);
-            return Ok(());
-        }
+        let text = self.render(&settings);
+        self.write(&text.context(|| format!("cannot write {}", self.path.display()))?)
+    }
+
+    /// A link is followed, and the file keeps its mode: settings may hold secrets.
+    fn write(&self, text: &str) -> Result<()> {
         let failure = || format!("cannot write {}", self.path.display());
-        let text = self.render(&settings).context(failure)?;
         let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         let mode = path.metadata().map(|metadata| metadata.permissions());
         files::write(&path, text)?;
@@ -147,8 +215,8 @@ impl Settings {
     }
 }
 
-fn unfit(agent: Agent, cause: &str) -> Error {
-    let fix = Fix::new("make it plain JSON, with no comments, then register again");
+fn unfit(agent: Agent, cause: &str, advice: &str) -> Error {
+    let fix = Fix::new(format!("{advice}, then register again"));
     Error::new(format!("cannot add the guard to {}", agent.dialect().settings))
         .detail(cause)
         .fix(fix.run(format!("hooks install --agent {}", agent.name())))

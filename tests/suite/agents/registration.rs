@@ -52,9 +52,31 @@ fn settings_are_merged_once_and_come_back_as_they_were() {
 #[test]
 fn settings_that_cannot_be_merged_are_left_alone() {
     let sandbox = project("dev");
-    for text in ["{ // mine\n}", "[]", r#"{"hooks": 1}"#, r#"{"hooks": {"BeforeTool": {}}}"#] {
+    for (text, fix) in [
+        ("{ // mine\n}", "no comments"),
+        ("[]", "a JSON object"),
+        (r#"{"hooks": []}"#, r#""hooks": {}"#),
+        (r#"{"hooks": {"BeforeTool": {}}}"#, r#""BeforeTool": []"#),
+    ] {
         sandbox.write(".gemini/settings.json", text);
-        sandbox.sh("hooks install --agent gemini").exits(2).says(".gemini/settings.json");
+        sandbox.sh("hooks install --agent gemini").exits(2).says(".gemini/settings.json").says(fix);
         assert_eq!(sandbox.read(".gemini/settings.json"), text);
     }
+}
+
+#[test]
+fn uninstall_keeps_what_was_there_empty() {
+    let sandbox = project("dev");
+    let file = ".cursor/hooks.json";
+    for text in ["", "{}", r#"{"hooks": {}}"#, r#"{"a":1,"hooks":{"preToolUse":[]}}"#] {
+        sandbox.write(file, text);
+        sandbox.ok("hooks install --agent cursor; hooks install --agent cursor; hooks uninstall");
+        assert_eq!(sandbox.read(file), text);
+    }
+
+    sandbox.ok("hooks install --agent cursor");
+    sandbox.write(file, sandbox.read(file).replace(r#""a": 1"#, r#""a": 2"#));
+    sandbox.ok("hooks uninstall");
+    let left: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+    assert_eq!((&left["a"], &left["hooks"]), (&json!(2), &json!({ "preToolUse": [] })));
 }
