@@ -22,7 +22,12 @@ pub enum How {
         all: bool,
     },
     Patch(Vec<Chunk>),
+    /// Of a file, or of a folder with all that it holds.
     CopyOf(PathBuf),
+    /// Puts back a file or a folder as `REVISION` has it, or writes the file `REVISION:PATH`.
+    Restore(String),
+    /// Changes something in this folder that cannot be named.
+    Within,
     /// Removes a file, or a folder with all that it holds.
     Delete,
     /// Changes the mode or the owner, and leaves the content.

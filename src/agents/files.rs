@@ -1,113 +1,19 @@
-//! Works out the files that edits would leave, and puts them to the judge.
+//! Puts the files that edits would leave to the judge.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use indexmap::IndexMap;
 
-use super::edit::{Content, Edit, How};
+use super::disk::{Outcomes, committed, content, is_artifact, is_ignored};
+use super::edit::Content;
+use super::protect;
 use super::trees::Tree;
-use super::{place, protect};
-use crate::judge::Objects;
-use crate::model::{Context, Entry, Finding, Mode, RepoPath, Result};
+use crate::model::{Finding, RepoPath, Result, Rule};
 use crate::policy::{self, Artifact, Pattern, Policy};
 use crate::stages;
 
-/// A larger file is judged by its path alone.
-const LARGEST: u64 = 16 << 20;
-/// The commit judges the rest of a deleted folder.
-const MOST_DELETED: usize = 2000;
-
 /// A role under its own name, none, or why the one claimed cannot be taken.
 pub type Acting = Result<Option<String>, Box<Finding>>;
-
-/// The file system as the edits so far would leave it.
-#[derive(Default)]
-pub struct Disk(HashMap<PathBuf, Content>);
-
-/// Each changed file's content, before and after.
-pub type Outcomes = IndexMap<PathBuf, (Content, Content)>;
-
-impl Disk {
-    fn read(&self, real: &Path, wanted: bool) -> Result<Content> {
-        if let Some(content) = self.0.get(real) {
-            return Ok(content.clone());
-        }
-        Ok(match real.symlink_metadata() {
-            Err(_) => Content::Absent,
-            Ok(file) if !wanted || !file.is_file() || file.len() > LARGEST => Content::Unknown,
-            Ok(_) => Content::Known(
-                std::fs::read(real).context(|| format!("cannot read {}", real.display()))?,
-            ),
-        })
-    }
-
-    /// Applies an edit whose path is resolved. Ignored files are left out, unless they hold
-    /// an agent's settings.
-    pub fn apply(&mut self, tree: &Tree, edit: &Edit, outcomes: &mut Outcomes) -> Result<()> {
-        for real in touched(tree, edit)? {
-            let path = tree.path_of(&real);
-            let is_settings = protect::is_settings(tree, &real);
-            if !is_settings && is_ignored(tree, &path)? {
-                continue;
-            }
-            let wanted = edit.how != How::Delete || is_settings || is_artifact(tree, &path);
-            let before = self.read(&real, wanted)?;
-            let after = match &edit.how {
-                // What is not there yet may be made by an earlier command.
-                How::CopyOf(source) => match self.read(&place::resolve(source), true) {
-                    Ok(known @ Content::Known(_)) => known,
-                    _ => Content::Unknown,
-                },
-                how => how.apply(&before),
-            };
-            let stays = matches!(&edit.how, How::Append(text) if text.is_empty())
-                && before != Content::Absent;
-            if !stays && edit.how != How::Permissions {
-                self.0.insert(real.clone(), after.clone());
-                outcomes.entry(real).or_insert((before, Content::Absent)).1 = after;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The file itself or, for a deleted folder, what it holds that matters.
-fn touched(tree: &Tree, edit: &Edit) -> Result<Vec<PathBuf>> {
-    if !edit.path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
-        return Ok(vec![edit.path.clone()]);
-    }
-    if edit.how != How::Delete {
-        return Ok(Vec::new());
-    }
-    let (repo, path) = (&tree.work.repo, tree.path_of(&edit.path));
-    let settings = protect::settings_files().map(|file| tree.root.join(file));
-    let mut files: Vec<_> = settings.filter(|file| file.starts_with(&edit.path)).collect();
-    let mut pending: Vec<_> =
-        committed(tree, &path)?.map(|entry| (path, entry)).into_iter().collect();
-    while let Some((path, entry)) = pending.pop().filter(|_| files.len() < MOST_DELETED) {
-        if entry.mode == Mode::Folder {
-            repo.each_entry(entry.id, &mut |name, entry| pending.push((path.join(name), entry)))?;
-        } else {
-            files.push(tree.root.join(path.as_path()));
-        }
-    }
-    Ok(files)
-}
-
-fn committed(tree: &Tree, path: &RepoPath) -> Result<Option<Entry>> {
-    tree.work.repo.at(tree.work.tree()?, path)
-}
-
-fn is_ignored(tree: &Tree, path: &RepoPath) -> Result<bool> {
-    let in_git_folder = path.segments().next() == Some(b".git");
-    Ok(in_git_folder || tree.work.repo.is_ignored(path)? && committed(tree, path)?.is_none())
-}
-
-fn is_artifact(tree: &Tree, path: &RepoPath) -> bool {
-    tree.work.policy.kinds_of(path).next().is_some()
-}
 
 /// An edit is lawful if it is so in itself, or if the file ends up as this role could commit it.
 /// The first lets it share a file with another role's uncommitted work; the second, finish its own.
@@ -122,8 +28,8 @@ pub fn judge(
     for (real, (before, after)) in outcomes {
         let path = tree.path_of(&real);
         if protect::is_settings(tree, &real) {
-            if protect::weakens_guard(&before, &after) {
-                findings.push(protect::registration_refusal(path));
+            if let Some(finding) = protect::settings_refusal(&path, &before, &after) {
+                findings.push(finding);
                 continue;
             } else if is_ignored(tree, &path)? {
                 continue;
@@ -143,17 +49,25 @@ pub fn judge(
     }
     let (mut own, mut whole) = (Vec::new(), Vec::new());
     for (path, before, after) in &files {
-        let head = match committed(tree, path)? {
-            Some(entry) => work.judge().content(entry)?.map_or(Content::Unknown, Content::Known),
-            None => Content::Absent,
-        };
+        let head = content(tree, committed(tree, path)?)?;
         if !only_undoes(&head, before, after) {
             own.push(change(path, before, after));
             whole.push(change(path, &head, after));
         }
     }
     if !work.judge_edit(role.clone(), whole)?.is_empty() {
-        findings.extend(work.judge_edit(role.clone(), own)?);
+        for mut finding in work.judge_edit(role.clone(), own)? {
+            let may_be_scratch = |path: &RepoPath| {
+                files.iter().any(|(own, before, _)| own == path && *before == Content::Absent)
+                    && (finding.rule == Rule::Domain || is_unclaimed(tree, path, true))
+                    && !is_artifact(tree, path)
+            };
+            if !finding.paths.is_empty() && finding.paths.iter().all(may_be_scratch) {
+                let advice = "keep a scratch file in a temp or ignored folder; otherwise ";
+                finding.fix.advice.insert_str(0, advice);
+            }
+            findings.push(finding);
+        }
     }
     Ok(findings)
 }
@@ -186,12 +100,15 @@ fn has_some_say(policy: &Policy, role: Option<&str>, path: &RepoPath) -> bool {
 /// A new file in nobody's domain, such as `> out.txt`. Where a domain takes in every path, only a
 /// program's output counts, since text that the agent spells out there is that domain's work.
 fn is_scratch(tree: &Tree, path: &RepoPath, after: &Content) -> Result<bool> {
+    Ok(is_unclaimed(tree, path, *after == Content::Unknown) && committed(tree, path)?.is_none())
+}
+
+fn is_unclaimed(tree: &Tree, path: &RepoPath, despite_catch_all: bool) -> bool {
     let pattern = tree.work.policy.ownership(path).pattern;
     let takes_all = |pattern: &Pattern| matches!(pattern.source.as_str(), "*" | "**" | "/**");
-    let unclaimed = pattern.is_none_or(|pattern| takes_all(pattern) && *after == Content::Unknown)
+    pattern.is_none_or(|pattern| despite_catch_all && takes_all(pattern))
         && !is_artifact(tree, path)
-        && *path != policy::FILE.into();
-    Ok(unclaimed && committed(tree, path)?.is_none())
+        && *path != policy::FILE.into()
 }
 
 /// Who may resolve a conflict depends on how it is resolved, which the commit judges.

@@ -7,8 +7,9 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::call::{Action, Answer, Proceed};
+use super::disk::{Disk, Outcomes};
 use super::edit::{Edit, How};
-use super::files::{self, Acting, Disk, Outcomes};
+use super::files::{self, Acting};
 use super::shell::{self, Effect, Script, Step, Variables};
 use super::trees::{Tree, Trees};
 use super::{Agent, persona, place, protect, rewrite};
@@ -102,26 +103,28 @@ impl<'c> Guard<'c> {
                 Err(finding) => Some((**finding).clone()),
             },
             Effect::TakeRole(name) => self.take_role(&tree, name)?,
+            Effect::Export(variable, name) if role_variables(work).any(|own| own == variable) => {
+                human_refusal(work, name, Some(variable))?
+            }
+            Effect::Export(..) => None,
+            Effect::Unset(key) => protect::relies_on_settings(&work.repo)
+                .then(|| protect::skip_refusal(&format!("git config --unset {key}"))),
             Effect::Skip(words) => Some(protect::skip_refusal(words)),
             Effect::PassAsPerson => Some(protect::disguise_refusal()),
             Effect::Reserved(command) => Some(protect::reserved_refusal(command)),
         };
         self.moved_on |= matches!(step.effect, Effect::Act | Effect::MoveOn);
-        self.note(&tree, &role, !matches!(step.effect, Effect::TakeRole(_)));
+        self.note(&tree, &role, !matches!(step.effect, Effect::TakeRole(_) | Effect::Export(..)));
         self.refuse(&role, finding);
         Ok(())
     }
 
     /// `hooks role` itself answers a misspelt name.
     fn take_role(&mut self, tree: &Tree, name: &str) -> Result<Option<Finding>> {
-        match tree.work.policy.role(name) {
-            Some((_, role)) if role.human => {
-                return Ok(tree.work.acting_as(name, None, true)?.err().map(|finding| *finding));
-            }
-            Some(_) => drop(self.taken.insert(tree.root.clone(), name.to_owned())),
-            None => {}
+        if tree.work.policy.role(name).is_some_and(|(_, role)| !role.human) {
+            self.taken.insert(tree.root.clone(), name.to_owned());
         }
-        Ok(None)
+        human_refusal(&tree.work, name, None)
     }
 
     fn edit(&mut self, edits: &[Edit], variables: &Variables, by_shell: bool) -> Result<()> {
@@ -130,19 +133,20 @@ impl<'c> Guard<'c> {
             let real =
                 if *how == How::Delete { place::resolve_name(path) } else { place::resolve(path) };
             // Removing a whole clone or worktree changes nothing in the repository.
-            let tree = self.trees.holding(&real)?.filter(|tree| tree.root != real);
-            let guards = |tree: &Rc<Tree>| {
-                tree.root != real
-                    && protect::reaches(&protect::hook_places(&tree.work.repo), &real, how)
+            let stays = |tree: &Rc<Tree>| tree.root != real || *how != How::Delete;
+            let holder = self.trees.holding(&real)?.filter(stays);
+            let Some(tree) = holder.clone().or_else(|| self.trees.home.clone().filter(stays))
+            else {
+                continue;
             };
-            if let Some(tree) = tree.clone().or_else(|| self.trees.home.clone()).filter(guards) {
+            if protect::reaches(&protect::hook_places(&tree.work.repo), &real, how) {
                 let role = self.role(&tree, variables)?;
                 self.note(&tree, &role, true);
                 self.refuse(&role, [protect::hooks_refusal(tree.path_of(&real))]);
-            } else if let Some(tree) = tree {
+            } else if holder.is_some() || !real.starts_with(&tree.root) {
                 let (tree, outcomes) =
                     changed.entry(tree.root.clone()).or_insert((tree, Outcomes::new()));
-                self.disk.apply(tree, &Edit { path: real, how: how.clone() }, outcomes)?;
+                self.disk.apply(tree, Edit { path: real, how: how.clone() }, outcomes)?;
             }
         }
         for (tree, outcomes) in changed.into_values().filter(|(_, files)| !files.is_empty()) {
@@ -160,9 +164,7 @@ impl<'c> Guard<'c> {
     /// The sources of a commit's role in their order, with a sub-agent's name before them all.
     fn role(&self, tree: &Tree, variables: &Variables) -> Result<Acting> {
         let (work, policy) = (&tree.work, &tree.work.policy);
-        let mut names =
-            [env::ROLE].into_iter().chain(policy.identity.env.iter().map(|name| name.as_str()));
-        let stated = names.find_map(|name| {
+        let stated = role_variables(work).find_map(|name| {
             let value =
                 variables.get(name).filter(|value| shell::is_known(value) && !value.is_empty());
             Some((name, value?.as_str()))
@@ -196,13 +198,18 @@ impl<'c> Guard<'c> {
     fn refuse(&mut self, role: &Acting, findings: impl IntoIterator<Item = Finding>) {
         for finding in findings {
             let role = role.clone().ok().flatten().or(finding.role);
-            self.findings.push(Finding { role, ..finding });
+            let finding = Finding { role, ..finding };
+            if !self.findings.contains(&finding) {
+                self.findings.push(finding);
+            }
         }
     }
 
     /// Applies each acting role's lock and mode, and records a refusal.
     fn conclude(mut self, agent: Agent, work: &Work) -> Result<Answer> {
         let mut ask = None;
+        // A mode holds back lawful calls too, so it counts towards no lock.
+        let unlawful = work.verdict(self.findings.clone());
         self.roles.dedup();
         for name in &self.roles {
             if let Some(finding) = lock::refusal(work, name) {
@@ -237,14 +244,26 @@ impl<'c> Guard<'c> {
         if self.findings.is_empty() {
             return Ok(Answer::Proceed(Proceed { ask, ..Proceed::default() }));
         }
-        let verdict = work.verdict(work.explain(self.findings)?);
+        let mut verdict = work.verdict(work.explain(self.findings)?);
         journal::record_in(work, "guard", &verdict);
+        verdict.findings.extend(lock::strike(work, &unlawful));
         let text = report::verdict_text(&verdict);
         Ok(match verdict.ok() {
             true => Answer::Proceed(Proceed { ask, warning: Some(text), command: None }),
             false => Answer::Deny(text),
         })
     }
+}
+
+fn role_variables(work: &Work) -> impl Iterator<Item = &str> {
+    [env::ROLE].into_iter().chain(work.policy.identity.env.iter().map(|name| name.as_str()))
+}
+
+fn human_refusal(work: &Work, name: &str, variable: Option<&str>) -> Result<Option<Finding>> {
+    if !work.policy.role(name).is_some_and(|(_, role)| role.human) {
+        return Ok(None);
+    }
+    Ok(work.acting_as(name, variable, true)?.err().map(|finding| *finding))
 }
 
 /// A bare name may be a tag's. Whether a push rewrites a trunk is for `pre-push` to find out.

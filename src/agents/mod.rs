@@ -2,6 +2,7 @@
 
 mod call;
 mod dialects;
+mod disk;
 mod edit;
 mod files;
 mod greeting;

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::edit::{Content, How};
 use super::trees::Tree;
 use super::{Agent, place, read_settings};
+use crate::env;
 use crate::git::Repo;
 use crate::model::{Finding, Fix, RepoPath, Rule};
 
@@ -39,19 +40,50 @@ pub fn hooks_refusal(path: RepoPath) -> Finding {
     Finding::new(Rule::Policy, message, fix.run("hooks doctor")).paths(vec![path])
 }
 
-pub fn settings_files() -> impl Iterator<Item = &'static str> {
-    Agent::ALL.into_iter().map(|agent| agent.dialect().settings).chain(OVERRIDES)
+/// Whether git finds the hooks through rolegate's own `core.hooksPath`, in an included file.
+/// They then find the project's hooks through the setting that it overrides.
+pub fn relies_on_settings(repo: &Repo) -> bool {
+    place::resolve(&repo.hooks_dir())
+        .starts_with(place::resolve(repo.common_dir()).join("rolegate"))
 }
 
-/// A settings file may be a link to one elsewhere in the work tree.
+/// The project's and the person's, by their real paths: each may be a link.
+pub fn settings_files(root: &Path) -> Vec<PathBuf> {
+    let own = Agent::ALL.map(|agent| agent.dialect().settings);
+    let project = own.iter().chain(&OVERRIDES).map(|file| root.join(file));
+    let home = env::var_os("HOME").into_iter();
+    let personal = home.flat_map(|home| own.map(|file| Path::new(&home).join(file)));
+    let moved = env::var_os("CLAUDE_CONFIG_DIR").map(|dir| Path::new(&dir).join("settings.json"));
+    project.chain(personal).chain(moved).map(|file| place::resolve(&file)).collect()
+}
+
 pub fn is_settings(tree: &Tree, real: &Path) -> bool {
-    let is_this = |file: PathBuf| file == real || place::resolve(&file) == real;
     real.extension().is_some_and(|end| end == "json")
-        && settings_files().any(|file| is_this(tree.root.join(file)))
+        && tree.settings_files().iter().any(|file| file == real)
+}
+
+/// A result that cannot be foreseen is refused wherever it could matter, since no git hook would
+/// notice that the guard is gone.
+pub fn settings_refusal(path: &RepoPath, before: &Content, after: &Content) -> Option<Finding> {
+    let is_unknown = *after == Content::Unknown;
+    let holds_hooks_alone = [&b"hooks.json"[..], b"rolegate.json"];
+    let has_switch = !holds_hooks_alone.iter().any(|name| path.as_bytes().ends_with(name));
+    if !(weakens_guard(before, after) || is_unknown && has_switch) {
+        return None;
+    }
+    let message = match is_unknown {
+        true => "this file can switch off the guard, which cannot tell what the call leaves in it",
+        false => "an agent may not remove, change or switch off the guard",
+    };
+    let fix = Fix::new(
+        "edit other settings with a file tool, and leave the guard's entries as they are; \
+         if a refusal seems wrong, tell the person",
+    );
+    Some(Finding::new(Rule::Policy, message, fix).paths(vec![path.clone()]))
 }
 
 /// Other settings in the same file stay open to whoever owns it.
-pub fn weakens_guard(before: &Content, after: &Content) -> bool {
+fn weakens_guard(before: &Content, after: &Content) -> bool {
     let old = before.bytes().unwrap_or_default();
     let guards = |bytes: &[u8]| bytes.find_iter("hooks guard").count();
     let Some(new) = after.bytes() else { return guards(old) > 0 };
@@ -73,15 +105,6 @@ fn switches_off(settings: &Value) -> bool {
     settings["disableAllHooks"] == true
         || settings["hooksConfig"]["enabled"] == false
         || disabled.contains("hooks guard")
-}
-
-pub fn registration_refusal(path: RepoPath) -> Finding {
-    let fix = Fix::new(
-        "edit other settings with a file tool, and leave the guard's entries as they are; \
-         if a refusal seems wrong, tell the person",
-    );
-    let message = "an agent may not remove, change or switch off the guard";
-    Finding::new(Rule::Policy, message, fix).paths(vec![path])
 }
 
 pub fn skip_refusal(words: &str) -> Finding {

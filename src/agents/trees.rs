@@ -1,10 +1,11 @@
 //! The work trees that one call may touch.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::place;
+use super::{place, protect};
 use crate::git::Repo;
 use crate::model::{RepoPath, Result};
 use crate::stages::Work;
@@ -13,6 +14,7 @@ use crate::stages::Work;
 pub struct Tree {
     pub root: PathBuf,
     pub work: Work,
+    settings_files: OnceCell<Vec<PathBuf>>,
 }
 
 pub struct Trees {
@@ -24,7 +26,16 @@ pub struct Trees {
 impl Tree {
     pub fn holding(real: &Path) -> Result<Option<Self>> {
         let Some(root) = place::work_tree_of(real) else { return Ok(None) };
-        Ok(Work::find(root)?.map(|work| Self { root: root.to_owned(), work }))
+        Ok(Work::find(root)?.map(|work| Self {
+            root: root.to_owned(),
+            work,
+            settings_files: OnceCell::new(),
+        }))
+    }
+
+    /// The agents' settings that hold here.
+    pub fn settings_files(&self) -> &[PathBuf] {
+        self.settings_files.get_or_init(|| protect::settings_files(&self.root))
     }
 
     /// A path outside the work tree stays absolute.

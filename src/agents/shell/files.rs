@@ -1,16 +1,16 @@
 //! Programs whose arguments name the files that they change.
 
-use std::path::PathBuf;
-
-use super::Effect;
-use super::options::Options;
+use super::options::{Options, among};
+use super::streams::{Printed, Sink};
 use super::walk::Walker;
+use super::words::UNKNOWN;
+use super::{Effect, sed};
 use crate::agents::edit::{Edit, How};
 
 impl Walker {
     pub(super) fn change_files(&mut self, program: &str, args: &[&str]) {
         let edits = match program {
-            "rm" | "unlink" => self.each(&Options::read(args, "").operands, &How::Delete),
+            "rm" | "unlink" | "shred" => self.each(&Options::read(args, "").operands, &How::Delete),
             "truncate" => self.each(&Options::read(args, "-s -r --size").operands, &How::Unknown),
             "touch" => {
                 let files = Options::read(args, "-d -r -t --date --reference").operands;
@@ -25,18 +25,40 @@ impl Walker {
                 let files: Vec<_> = args.iter().filter_map(|arg| arg.strip_prefix("of=")).collect();
                 self.each(&files, &How::Unknown)
             }
-            "sed" | "gsed" | "perl" => self.each(&edited_in_place(program, args), &How::Unknown),
+            "sed" | "gsed" => {
+                let options = Options::read(args, sed::VALUED);
+                let sink =
+                    |file: &str| Sink { word: file.into(), append: false, takes_stdout: false };
+                let sinks: Vec<_> = sed::read(&options).writes.into_iter().map(sink).collect();
+                self.write_to(&sinks, &Printed::Unknown);
+                self.edited_in_place(&options)
+            }
+            "perl" => self.edited_in_place(&Options::leading(args, "-e -E -i? -M? -m? -I")),
             "cp" | "mv" | "ln" => self.copies(program, args),
             _ => return,
         };
+        self.note_edits(edits);
+    }
+
+    pub(super) fn note_edits(&mut self, edits: Vec<Edit>) {
         if !edits.is_empty() {
             self.note(Effect::Edit(edits));
         }
     }
 
-    fn each(&self, files: &[&str], how: &How) -> Vec<Edit> {
-        let paths = files.iter().filter_map(|file| self.path(file));
-        paths.map(|path| Edit { path, how: how.clone() }).collect()
+    pub(super) fn each(&self, files: &[&str], how: &How) -> Vec<Edit> {
+        files.iter().filter_map(|file| self.edit(file, how.clone())).collect()
+    }
+
+    /// The files of `sed -i` or `perl -i`.
+    fn edited_in_place(&self, options: &Options<'_>) -> Vec<Edit> {
+        let script_is_option = options.values("-e -E -f --expression --file").next().is_some();
+        let files = sed::operands(options).get(usize::from(!script_is_option)..);
+        self.each(files.filter(|_| options.has("-i --in-place")).unwrap_or_default(), &How::Unknown)
+    }
+
+    fn is_folder(&self, word: &str) -> bool {
+        self.path(word).is_some_and(|path| path.is_dir())
     }
 
     fn copies(&self, program: &str, args: &[&str]) -> Vec<Edit> {
@@ -47,43 +69,62 @@ impl Walker {
             (None, Some((target, sources))) => (*target, sources),
             (None, None) => return Vec::new(),
         };
-        let to = self.path(target);
-        let into = folder.is_some()
-            || sources.len() > 1
-            || target.ends_with('/')
-            || to.as_deref().is_some_and(|to| to.is_dir());
+        let into = !options.has("-T --no-target-directory")
+            && (folder.is_some()
+                || sources.len() > 1
+                || target.ends_with('/')
+                || self.is_folder(target));
+        let takes_folders = program == "mv" || options.has("-r -R -a --recursive --archive");
         let mut edits = Vec::new();
-        for source in sources {
-            let from = self.path(source);
-            let inside = |to: PathBuf| Some(to.join(from.as_ref()?.file_name()?));
-            let path = if into { to.clone().and_then(inside) } else { to.clone() };
+        for source in sources.iter().filter(|source| takes_folders || !self.is_folder(source)) {
+            let name = source.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+            let to = if into { format!("{target}/{name}") } else { target.to_owned() };
             // A name without an extension may be a folder that an earlier command makes.
-            let foreseen = |path: &PathBuf| into || path.exists() || path.extension().is_some();
-            let is_file = !from.as_deref().is_some_and(|from| from.is_dir());
-            if let Some(path) = path.filter(|path| is_file && foreseen(path)) {
-                let copy = from.clone().filter(|_| program != "ln");
-                edits.push(Edit { path, how: copy.map_or(How::Unknown, How::CopyOf) });
-            }
-            edits.extend(
-                from.filter(|_| program == "mv").map(|path| Edit { path, how: How::Delete }),
-            );
+            let is_plain = self.path(&to).is_some_and(|to| to.exists() || to.extension().is_some());
+            let to = if into || is_plain || self.is_folder(source) { to } else { to + UNKNOWN };
+            let from = self.path(source).filter(|_| program != "ln");
+            edits.extend(self.edit(&to, from.map_or(How::Unknown, How::CopyOf)));
+            edits.extend(self.edit(source, How::Delete).filter(|_| program == "mv"));
         }
         edits
     }
-}
 
-/// The files of `sed -i` or `perl -i`.
-pub fn edited_in_place<'a>(program: &str, args: &[&'a str]) -> Vec<&'a str> {
-    let options = match program {
-        "perl" => Options::leading(args, "-e -E -i? -M? -m? -I"),
-        _ => Options::read(args, "-e -f -i? --expression --file"),
-    };
-    if !options.has("-i --in-place") {
-        return Vec::new();
+    /// What `find` finds is not worked out: it is something in the folders that it starts from.
+    pub(super) fn find(&mut self, args: &[&str]) -> Printed {
+        let args = &args[args.iter().take_while(|arg| among(arg, "-H -L -P -E")).count()..];
+        let is_root = |arg: &&&str| !arg.starts_with(['-', '(', '!']);
+        let (roots, mut rest) = args.split_at(args.iter().take_while(is_root).count());
+        let roots = if roots.is_empty() { &["."] } else { roots };
+        let found: Vec<_> = roots.iter().map(|root| format!("{root}/{UNKNOWN}")).collect();
+        let paths: Vec<_> = found.iter().map(String::as_str).collect();
+        let takes_all = rest.iter().all(|arg| among(arg, "-delete -depth -type f -mindepth 1"));
+        while let Some((word, after)) = rest.split_first() {
+            rest = after;
+            if among(word, "-exec -execdir -ok -okdir") {
+                let length = rest.iter().take_while(|word| !among(word, "; +")).count();
+                self.run_for_each(&rest[..length], "{}", &paths);
+                rest = &rest[length..];
+            } else if *word == "-delete" {
+                self.script.acts = true;
+                self.note_edits(self.each(if takes_all { roots } else { &paths }, &How::Delete));
+            } else {
+                self.script.acts |= among(word, "-fprint -fprint0 -fprintf -fls");
+            }
+        }
+        Printed::Paths(found)
     }
-    let script_is_option = options.values("-e -E -f --expression --file").next().is_some();
-    // BSD sed takes its backup suffix as the next word.
-    let is_suffix = |word: &&&str| word.is_empty() || matches!(**word, ".bak" | ".orig");
-    let words = options.operands.iter().skip_while(is_suffix);
-    words.skip(usize::from(!script_is_option)).copied().collect()
+
+    /// `ls` prints a file as it was named, and what a folder holds by bare names.
+    pub(super) fn listed(&self, args: &[&str]) -> Printed {
+        let files = Options::read(args, "-I").operands;
+        let path = |file: &&str| match self.is_folder(file) {
+            true => UNKNOWN.to_owned(),
+            false => format!("{file}{UNKNOWN}"),
+        };
+        if files.is_empty() {
+            Printed::Unknown
+        } else {
+            Printed::Paths(files.iter().map(path).collect())
+        }
+    }
 }

@@ -1,9 +1,11 @@
 //! What a `git` command does to a remote, to the hooks and to files.
 
 use super::options::{Options, among};
-use super::walk::{Printed, Walker};
+use super::streams::Printed;
+use super::walk::Walker;
 use super::words::is_known;
 use super::{Effect, reading};
+use crate::agents::edit::How;
 use crate::env::AGENT_VARIABLES;
 use crate::policy::Operation;
 
@@ -30,7 +32,7 @@ impl Walker {
             return Printed::Unknown;
         }
         self.script.acts |= !reading::git_only_reads(command, args);
-        self.apart(|walker| {
+        let printed = self.apart(|walker| {
             global.values("-C").for_each(|folder| walker.enter(folder));
             let stated = walker.scope.variables.get("GIT_DIR").cloned();
             if let Some(folder) = global.values("--git-dir").last().or(stated.as_deref()) {
@@ -43,13 +45,20 @@ impl Walker {
                 walker.fire_hooks();
             }
             walker.git_command(command, args);
+            match (command, args.iter().find(|arg| arg.contains(':'))) {
+                ("show" | "cat-file", Some(file)) => Some(Printed::Committed((*file).to_owned())),
+                ("rev-parse", _) => {
+                    Some(Printed::text(format!("{}\n", walker.git_place(args)?.to_str()?)))
+                }
+                _ => None,
+            }
         });
-        self.makes_repository |= among(command, "init clone worktree");
+        self.makes_repository |= among(command, "init clone");
+        self.makes_work_tree |= among(command, "init clone worktree");
         if command == "init" && Options::read(args, "-b --initial-branch").operands.is_empty() {
             self.scope.folder.take_if(|folder| !folder.join(".git").exists());
         }
-        let shows_file = among(command, "show cat-file") && args.iter().any(|a| a.contains(':'));
-        if shows_file { Printed::Committed } else { Printed::Unknown }
+        printed.unwrap_or_default()
     }
 
     fn git_command(&mut self, command: &str, args: &[&str]) {
@@ -58,6 +67,7 @@ impl Walker {
             "push" => "-o --push-option --repo --receive-pack --exec",
             "config" => "-f --file --blob --type --default",
             "tag" => "-m -F -u --message --file --local-user",
+            "checkout" | "restore" => "-b -B -s --orphan --source",
             _ => "-m -F -s -X -x --message --file --exec",
         };
         let options = Options::read(args, valued);
@@ -67,7 +77,22 @@ impl Walker {
         }
         match command {
             "push" if !options.has("-n --dry-run") => self.push(&options),
-            "switch" | "checkout" => self.note(Effect::MoveOn),
+            "switch" => self.note(Effect::MoveOn),
+            "checkout" => {
+                self.note(Effect::MoveOn);
+                let is_path = match args.iter().position(|arg| *arg == "--") {
+                    Some(at) => args.len() - at > options.operands.len(),
+                    None => self.path(options.first()).is_some_and(|path| path.exists()),
+                };
+                match is_path {
+                    true => self.restore(&options, "HEAD", &options.operands),
+                    false => self.restore(&options, options.first(), options.rest()),
+                }
+            }
+            "restore" if !options.has("-S --staged") || options.has("-W --worktree") => {
+                let source = options.values("-s --source").last().unwrap_or("HEAD");
+                self.restore(&options, source, &options.operands);
+            }
             "send-pack" => self.note(Effect::Skip("git send-pack".into())),
             "subtree" if options.first() == "push" => self.operation(Operation::Push, REMOTE),
             // Deleting a local tag undoes a mistake, and tells no remote.
@@ -75,15 +100,33 @@ impl Walker {
                 self.tags.push(options.first().to_owned());
                 self.operation(Operation::Tag, options.first());
             }
-            "config" if !reading::git_only_reads(command, args) && !options.has("-f --file") => {
-                let key = options.operands.iter().find(|word| word.contains('.'));
-                if key.is_some_and(|key| sets_hooks_path(key)) {
-                    self.note(Effect::Skip("core.hooksPath".into()));
-                }
-            }
+            "config" if !reading::git_only_reads(command, args) => self.configure(&options),
             "rm" | "mv" if !options.has("--cached -n --dry-run") => {
                 self.change_files(command, args)
             }
+            _ => {}
+        }
+    }
+
+    /// The index is taken to hold what `HEAD` does.
+    fn restore(&mut self, options: &Options<'_>, revision: &str, paths: &[&str]) {
+        if !options.has("-b -B --orphan -p --patch -m --merge --ours --theirs") {
+            self.note_edits(self.each(paths, &How::Restore(revision.to_owned())));
+        }
+    }
+
+    fn configure(&mut self, options: &Options<'_>) {
+        if options.values("-f --file").any(|file| !file.ends_with(".git/config")) {
+            return;
+        }
+        let removes = options.has("--unset --unset-all --remove-section --rename-section")
+            || among(options.first(), "unset remove-section rename-section");
+        let is_verb = |word: &&&str| among(word, "set unset remove-section rename-section");
+        let key = options.operands.iter().find(|word| !is_verb(word)).unwrap_or(&"");
+        match key.to_ascii_lowercase().as_str() {
+            "core.hookspath" | "core" if removes => self.note(Effect::Unset("core.hooksPath")),
+            "include.path" | "include" if removes => self.note(Effect::Unset("include.path")),
+            "core.hookspath" => self.note(Effect::Skip("core.hooksPath".into())),
             _ => {}
         }
     }

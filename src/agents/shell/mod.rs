@@ -4,10 +4,14 @@
 //! is left to the git hooks.
 
 mod files;
+mod folders;
 mod git;
 mod options;
 mod programs;
+mod publishing;
 mod reading;
+mod sed;
+mod streams;
 mod walk;
 mod words;
 
@@ -42,7 +46,7 @@ pub struct Script {
 #[derive(Debug)]
 pub struct Step {
     pub effect: Effect,
-    /// Where it runs; `None` after a `cd` that cannot be followed.
+    /// A folder of the repository that it works on; `None` in one that the script makes.
     pub folder: Option<PathBuf>,
     pub variables: Variables,
 }
@@ -59,10 +63,14 @@ pub enum Effect {
     Act,
     /// `hooks role NAME`.
     TakeRole(String),
+    /// Gives a variable, which may name the role, a value for the programs that follow.
+    Export(String, String),
     /// Changes the task or `HEAD`, so the gates as they stand now say nothing of what follows.
     MoveOn,
     /// Skips or disables the hooks, by these words.
     Skip(String),
+    /// Removes a git setting by which the hooks may be found.
+    Unset(&'static str),
     /// Drops the variables that show git's hooks an agent.
     PassAsPerson,
     /// A command that only a person may run.

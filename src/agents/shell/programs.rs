@@ -2,13 +2,17 @@
 //! reach a forge or rolegate.
 
 use super::options::{Options, among};
-use super::walk::{Printed, Sink, Walker};
+use super::streams::{Printed, Sink};
+use super::walk::Walker;
 use super::words::{UNKNOWN, is_known};
-use super::{Effect, reading};
+use super::{Effect, publishing, reading};
 use crate::agents::edit::{Edit, How};
 use crate::agents::patch;
 use crate::env::AGENT_VARIABLES;
 use crate::policy::{self, Operation};
+
+/// As many words from a pipe as `xargs -I` is followed for.
+const MOST_PIPED: usize = 20;
 
 impl Walker {
     pub(super) fn run(&mut self, words: &[&str], input: &Printed) -> Printed {
@@ -19,11 +23,18 @@ impl Walker {
         if let Some(printed) = self.run_wrapped(program, args, input) {
             return printed;
         }
+        if let Some(words) = publishing::launched(program, args) {
+            self.script.acts = true;
+            return self.apart(|walker| walker.deeper(|walker| walker.run(&words, input)));
+        }
         if self.builtin(program, args) {
             return Printed::Unknown;
         }
         match program {
             "git" => return self.git(args),
+            "find" => return self.find(args),
+            "pwd" => return Printed::text(self.variable("PWD") + "\n"),
+            "ls" => return self.listed(args),
             "hooks" => self.rolegate(args),
             "sh" | "bash" | "zsh" | "dash" | "ksh" => self.shell(args, input),
             "tee" => {
@@ -36,7 +47,11 @@ impl Walker {
             "apply_patch" | "applypatch" => self.apply_patch(args, input),
             _ => {
                 self.script.acts |= !reading::only_reads(program, args);
-                self.publishing(program, args);
+                if let Some(operation) = publishing::operation(program, args) {
+                    let is_release = operation == Operation::Release;
+                    let target = if is_release { "a release" } else { "a pull request" };
+                    self.note(Effect::Operation(operation, target.into()));
+                }
                 self.change_files(program, args);
             }
         }
@@ -52,6 +67,7 @@ impl Walker {
             "nice" | "stdbuf" | "time" | "exec" => "-n -i -o -e -f -a",
             "xargs" => "-I -L -n -P -s -d -E -a",
             "command" | "builtin" | "nohup" | "setsid" => "",
+            _ if program.starts_with("python") && args.first() == Some(&"-m") => "",
             _ => return None,
         };
         let options = Options::leading(args, valued);
@@ -72,39 +88,53 @@ impl Walker {
             if program != "xargs" {
                 return walker.deeper(|walker| walker.run(words, input));
             }
-            let slot = options.values("-I").next();
-            let filled = |word: &&str| slot.is_some_and(|slot| word.contains(slot));
-            let words = words.iter().map(|word| if filled(word) { UNKNOWN } else { word });
-            let words: Vec<_> = words.chain(slot.is_none().then_some(UNKNOWN)).collect();
-            walker.deeper(|walker| walker.run(&words, &Printed::Unknown));
+            let piped = input.value();
+            let piped: Vec<_> = match input {
+                Printed::Paths(_) => piped.lines().collect(),
+                _ => piped.split_whitespace().collect(),
+            };
+            match options.values("-I").next() {
+                Some(slot) => walker.run_for_each(words, slot, &piped),
+                None => {
+                    drop(walker.deeper(|w| w.run(&[words, &piped].concat(), &Printed::Unknown)))
+                }
+            }
             Printed::Unknown
         };
         Some(if among(program, "command builtin time") { run(self) } else { self.apart(run) })
+    }
+
+    /// Runs a command with each value in the place of `slot`.
+    pub(super) fn run_for_each(&mut self, words: &[&str], slot: &str, values: &[&str]) {
+        for value in values.iter().take(MOST_PIPED) {
+            let words: Vec<_> = words.iter().map(|word| word.replace(slot, value)).collect();
+            let words: Vec<_> = words.iter().map(String::as_str).collect();
+            self.apart(|walker| walker.deeper(|walker| walker.run(&words, &Printed::Unknown)));
+        }
     }
 
     /// Commands that change the shell itself. Says whether this is one.
     fn builtin(&mut self, program: &str, args: &[&str]) -> bool {
         let operands = || Options::read(args, "").operands;
         match program {
-            "cd" | "pushd" => {
-                self.enter(operands().first().filter(|to| **to != "-").unwrap_or(&UNKNOWN))
-            }
-            "popd" => self.enter(UNKNOWN),
+            "cd" | "pushd" | "popd" => self.change_folder(program, args),
             "export" | "declare" | "local" | "readonly" | "typeset" => {
-                args.iter().for_each(|assignment| self.assign(assignment));
+                for assignment in args {
+                    self.assign(assignment);
+                    if program == "export" || args.contains(&"-x") {
+                        self.export(assignment.split('=').next().unwrap_or_default());
+                    }
+                }
             }
             "unset" => operands().iter().for_each(|name| self.set(name, "")),
-            "read" => operands().iter().for_each(|name| self.set(name, UNKNOWN)),
+            "read" => {
+                let line = self.scope.piped.clone().unwrap_or_else(|| UNKNOWN.to_owned());
+                operands().iter().for_each(|name| self.set(name, &line));
+            }
             "eval" => self.source_if_known(&args.join(" ")),
             _ => return false,
         }
         true
-    }
-
-    pub(super) fn enter(&mut self, folder: &str) {
-        // A folder that is still to be made may be the new repository's.
-        self.scope.folder =
-            self.path(folder).filter(|path| !self.makes_repository || path.exists());
     }
 
     fn source_if_known(&mut self, source: &str) {
@@ -141,7 +171,7 @@ impl Walker {
     }
 
     fn rolegate(&mut self, args: &[&str]) {
-        let options = Options::read(args, "-C --color --note --task --format --template --agent");
+        let options = Options::read(args, "-C --color --note --task --format --template");
         if options.has("-h --help -V --version") {
             return;
         }
@@ -171,32 +201,15 @@ impl Walker {
             }
         });
     }
-
-    /// Pull requests and releases, which git never sees.
-    fn publishing(&mut self, program: &str, args: &[&str]) {
-        let options = Options::read(args, "-R --repo");
-        if options.has("-h --help --dry-run") {
-            return;
-        }
-        let operation = match (program, options.operands.as_slice()) {
-            ("gh" | "glab", ["pr" | "mr", "create" | "new" | "merge", ..]) => {
-                Operation::PullRequest
-            }
-            ("gh" | "glab", ["release", "create" | "new" | "edit" | "upload" | "delete", ..])
-            | ("npm" | "pnpm" | "yarn" | "bun" | "cargo" | "poetry" | "uv", ["publish", ..])
-            | ("twine", ["upload", ..])
-            | ("gem", ["push", ..]) => Operation::Release,
-            _ => return,
-        };
-        let target = if operation == Operation::Release { "a release" } else { "a pull request" };
-        self.note(Effect::Operation(operation, target.into()));
-    }
 }
 
 fn printed(program: &str, args: &[&str], input: &Printed) -> Printed {
     let plain = |text: &str| !text.starts_with('-') && !text.contains('\\');
     let text = match (program, args) {
         ("cat", [] | ["-"]) => return input.clone(),
+        ("grep" | "sort" | "uniq" | "head" | "tail", _) if matches!(input, Printed::Paths(_)) => {
+            return input.clone();
+        }
         (":" | "true", _) => String::new(),
         ("echo", _) if args.iter().all(|arg| plain(arg) || arg.starts_with("- ")) => {
             args.join(" ") + "\n"

@@ -1,32 +1,74 @@
 //! Commands known to change nothing, which every mode and a locked role may run.
 
 use super::options::{Options, among};
+use super::{publishing, sed};
 
-const PROGRAMS: &str = ": [ test true false exit set wait sleep echo printf pwd ls cat head tail \
+const PROGRAMS: &str = ": [ test true false exit set wait sleep echo printf cat head tail \
     wc nl tac rev cut tr paste join comm column fold expand seq grep egrep fgrep rg ag diff cmp jq \
     bat less more file stat du df basename dirname realpath readlink which type whereis whoami id \
-    uname hostname date printenv ps pgrep od hexdump strings md5sum sha1sum sha256sum shasum";
+    uname hostname date printenv ps pgrep od hexdump strings md5sum sha1sum sha256sum shasum \
+    sha512sum cksum zcat zgrep lsof free uptime nproc getconf locale tty groups tokei";
 
 const GIT: &str = "status diff log show blame annotate grep shortlog describe rev-parse rev-list \
     ls-files ls-tree ls-remote cat-file merge-base name-rev for-each-ref show-ref show-branch \
     diff-tree diff-index diff-files range-diff cherry check-ignore check-attr count-objects \
     whatchanged verify-commit verify-tag var version help";
 
+/// Tools, and their commands that only report.
+const QUERIES: [(&str, &str); 9] = [
+    (
+        "npm pnpm yarn",
+        "ls list ll la view info show outdated why explain audit search root prefix whoami help",
+    ),
+    ("pip pip3", "list show freeze check inspect help"),
+    ("poetry uv", "show tree check help"),
+    ("cargo", "tree metadata search info pkgid locate-project version help"),
+    ("go", "list doc version help"),
+    ("bundle gem", "list show info outdated help"),
+    ("brew apt", "list info show search"),
+    ("docker podman", "ps images logs inspect info version"),
+    ("kubectl", "get describe logs explain version"),
+];
+
 pub fn only_reads(program: &str, args: &[&str]) -> bool {
     let options = Options::read(args, "-R --repo");
-    let without = |words: &str| !args.iter().any(|arg| among(arg, words));
-    match program {
-        "find" => without("-delete -exec -execdir -ok -okdir -fprint -fprintf -fls"),
-        "fd" => !options.has("-x -X --exec --exec-batch"),
-        "sed" | "yq" => !options.has("-i --in-place --inplace"),
-        "sort" | "tree" => !options.has("-o --output"),
-        "uniq" => options.operands.len() < 2,
-        "awk" => args.iter().all(|arg| !arg.contains(['>', '|']) && !arg.contains("system")),
-        "gh" | "glab" => {
-            options.rest().first().is_some_and(|verb| among(verb, "view list status diff checks"))
+    match (program, args) {
+        (_, ["--version" | "--help"]) => true,
+        ("node" | "npm" | "pnpm" | "yarn" | "ruby" | "php", ["-v"]) => true,
+        ("python" | "python3" | "cargo" | "rustc", ["-V"]) => true,
+        ("fd", _) => !options.has("-x -X --exec --exec-batch"),
+        ("sed" | "gsed", _) => {
+            let options = Options::read(args, sed::VALUED);
+            !options.has("-i --in-place") && !sed::read(&options).is_opaque
         }
-        _ => among(program, PROGRAMS) || args == ["--version"],
+        ("yq", _) => !options.has("-i --inplace"),
+        ("sort" | "tree", _) => !options.has("-o --output"),
+        ("uniq", _) => options.operands.len() < 2,
+        ("awk", _) => awk_only_reads(&Options::leading(args, "-F -v")),
+        ("gh" | "glab", _) => {
+            let reports = |verb: &&str| among(verb, "view list status diff checks");
+            options.first() == "search" || options.rest().first().is_some_and(reports)
+        }
+        _ => among(program, PROGRAMS) || is_query(program, args),
     }
+}
+
+fn is_query(program: &str, args: &[&str]) -> bool {
+    let Some((_, queries)) = QUERIES.iter().find(|(tools, _)| among(program, tools)) else {
+        return false;
+    };
+    publishing::command(program, args).first().is_some_and(|command| among(command, queries))
+        && !args.iter().any(|arg| among(arg, "fix --fix"))
+}
+
+/// `>` and `|` send output elsewhere only in a statement that prints.
+fn awk_only_reads(options: &Options<'_>) -> bool {
+    let code: String = options.first().replace("\\\"", "").split('"').step_by(2).collect();
+    let redirects =
+        |printed: &str| printed.split([';', '}']).next().is_some_and(|it| it.contains(['>', '|']));
+    !options.has("-f -i -e --file --include --source")
+        && !["system", "getline"].iter().any(|call| code.contains(call))
+        && !code.split("print").skip(1).any(redirects)
 }
 
 pub fn git_only_reads(command: &str, args: &[&str]) -> bool {

@@ -1,20 +1,24 @@
 //! Walks a syntax tree in the order that a shell would run it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use brush_parser::ast::{
     AndOr, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList,
-    IoFileRedirectKind, IoFileRedirectTarget, IoRedirect, Pipeline, RedirectList, SimpleCommand,
+    ForClauseCommand, Pipeline, SimpleCommand,
 };
 use brush_parser::{Parser, ParserOptions};
 
+use super::streams::{Printed, Streams};
 use super::words::{UNKNOWN, is_known};
 use super::{Effect, Script, Step, Variables};
-use crate::agents::edit::{Edit, How};
+use crate::env;
 
 /// How often a command may hand text to another shell or program.
 const DEEPEST: usize = 16;
+/// Past either, a loop's remaining values stand as one that is unknown.
+const MOST_ROUNDS: usize = 200;
+const MOST_LOOPED_STEPS: usize = 500;
 
 #[derive(Default)]
 pub struct Walker {
@@ -22,64 +26,46 @@ pub struct Walker {
     pub scope: Scope,
     /// The tags that the script has made so far.
     pub tags: Vec<String>,
+    /// Where the script starts.
+    pub start: PathBuf,
     pub makes_repository: bool,
+    /// The same, or another worktree of this one.
+    pub makes_work_tree: bool,
     depth: usize,
+    rounds: usize,
 }
 
 /// What a subshell gets a copy of.
 #[derive(Clone, Default)]
 pub struct Scope {
+    /// `None` after a `cd` that cannot be followed.
     pub folder: Option<PathBuf>,
+    /// The folders that `popd` goes back to.
+    pub pushed: Vec<String>,
     pub variables: Variables,
-}
-
-/// What a command prints, where its text tells.
-#[derive(Clone, Default)]
-pub enum Printed {
-    Text(String),
-    /// A file as some commit has it: the way to put a file back.
-    Committed,
-    #[default]
-    Unknown,
-}
-
-impl Printed {
-    pub fn text(text: String) -> Self {
-        if is_known(&text) { Self::Text(text) } else { Self::Unknown }
-    }
-}
-
-/// A file that a command's output goes to.
-pub struct Sink {
-    pub word: String,
-    pub append: bool,
-    pub takes_stdout: bool,
-}
-
-#[derive(Default)]
-struct Streams {
-    input: Printed,
-    sinks: Vec<Sink>,
+    /// A path piped into this block, for `read`.
+    pub piped: Option<String>,
 }
 
 pub fn script(source: &str, folder: PathBuf) -> Script {
-    let mut walker = Walker::default();
+    let mut walker = Walker { start: folder.clone(), ..Walker::default() };
     walker.scope.folder = Some(folder);
     walker.source(source);
     walker.script
 }
 
 impl Walker {
-    pub fn source(&mut self, source: &str) {
+    pub fn source(&mut self, source: &str) -> Printed {
         self.deeper(|walker| {
             match Parser::new(source.as_bytes(), &ParserOptions::default()).parse_program() {
-                Ok(program) => program.complete_commands.iter().for_each(|list| walker.list(list)),
+                Ok(program) => sole(program.complete_commands.iter().map(|list| walker.list(list))),
                 Err(_) => {
                     walker.script.acts = true;
                     walker.script.fires_hooks |= source.contains("git ");
+                    Printed::Unknown
                 }
             }
-        });
+        })
     }
 
     pub fn deeper<T: Default>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
@@ -102,7 +88,7 @@ impl Walker {
     }
 
     pub fn note(&mut self, effect: Effect) {
-        let Scope { folder, variables } = self.scope.clone();
+        let (folder, variables) = (self.site().map(Path::to_owned), self.scope.variables.clone());
         self.script.steps.push(Step { effect, folder, variables });
     }
 
@@ -113,31 +99,47 @@ impl Walker {
     pub fn assign(&mut self, assignment: &str) {
         match assignment.split_once('=') {
             Some((name, _)) if name.ends_with('+') => self.set(name.trim_end_matches('+'), UNKNOWN),
-            Some((name, value)) => self.set(name, value),
+            Some((name, value)) => {
+                self.set(name, value);
+                if name == env::ROLE {
+                    self.export(name);
+                }
+            }
             None => {}
         }
     }
 
-    fn list(&mut self, list: &CompoundList) {
-        for item in &list.0 {
-            self.pipeline(&item.0.first);
-            for next in &item.0.additional {
-                match next {
-                    AndOr::And(pipeline) => self.pipeline(pipeline),
-                    AndOr::Or(pipeline) => self.perhaps(|walker| walker.pipeline(pipeline)),
-                }
-            }
+    pub fn export(&mut self, name: &str) {
+        if let Some(value) = self.scope.variables.get(name).filter(|value| is_known(value)) {
+            self.note(Effect::Export(name.to_owned(), value.clone()));
         }
     }
 
+    pub fn list(&mut self, list: &CompoundList) -> Printed {
+        sole(list.0.iter().map(|item| {
+            let mut printed = self.pipeline(&item.0.first);
+            for next in &item.0.additional {
+                match next {
+                    AndOr::And(pipeline) => drop(self.pipeline(pipeline)),
+                    AndOr::Or(pipeline) => self.perhaps(|walker| walker.pipeline(pipeline)),
+                }
+                printed = Printed::Unknown;
+            }
+            printed
+        }))
+    }
+
     /// Commands that may not run: whatever they change is unknown afterwards.
-    fn perhaps(&mut self, walk: impl FnOnce(&mut Self)) {
+    fn perhaps<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) {
         let after = self.apart(|walker| {
             walk(walker);
             walker.scope.clone()
         });
         if after.folder != self.scope.folder {
             self.scope.folder = None;
+        }
+        if after.pushed != self.scope.pushed {
+            self.scope.pushed.clear();
         }
         if !Arc::ptr_eq(&after.variables, &self.scope.variables) {
             for (name, value) in after.variables.iter() {
@@ -148,15 +150,15 @@ impl Walker {
         }
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline) {
+    fn pipeline(&mut self, pipeline: &Pipeline) -> Printed {
         if let [only] = pipeline.seq.as_slice() {
-            self.command(only, Printed::Unknown);
-            return;
+            return self.command(only, Printed::Unknown);
         }
         let mut piped = Printed::Unknown;
         for command in &pipeline.seq {
             piped = self.apart(|walker| walker.command(command, piped));
         }
+        piped
     }
 
     fn command(&mut self, command: &Command, input: Printed) -> Printed {
@@ -164,6 +166,9 @@ impl Walker {
             Command::Simple(simple) => return self.simple(simple, input),
             Command::Compound(compound, redirects) => {
                 self.redirect_all(redirects.as_ref());
+                if let Printed::Paths(paths) = input {
+                    self.scope.piped = paths.into_iter().next();
+                }
                 self.compound(compound);
             }
             Command::Function(function) => self.perhaps(|walker| walker.compound(&function.body.0)),
@@ -174,9 +179,9 @@ impl Walker {
 
     fn compound(&mut self, compound: &CompoundCommand) {
         let bodies: Vec<&CompoundList> = match compound {
-            CompoundCommand::BraceGroup(group) => return self.list(&group.list),
+            CompoundCommand::BraceGroup(group) => return drop(self.list(&group.list)),
             CompoundCommand::Subshell(shell) => {
-                return self.apart(|walker| walker.list(&shell.list));
+                return drop(self.apart(|walker| walker.list(&shell.list)));
             }
             CompoundCommand::Coprocess(process) => {
                 self.apart(|walker| walker.command(&process.body, Printed::Unknown));
@@ -184,13 +189,7 @@ impl Walker {
             }
             CompoundCommand::Arithmetic(_) => return,
             CompoundCommand::ArithmeticForClause(clause) => vec![&clause.body.list],
-            CompoundCommand::ForClause(clause) => {
-                for word in clause.values.iter().flatten() {
-                    self.value(&word.value);
-                }
-                self.set(&clause.variable_name, UNKNOWN);
-                vec![&clause.body.list]
-            }
+            CompoundCommand::ForClause(clause) => return self.for_each(clause),
             CompoundCommand::CaseClause(clause) => {
                 clause.cases.iter().filter_map(|case| case.cmd.as_ref()).collect()
             }
@@ -206,6 +205,23 @@ impl Walker {
             }
         };
         bodies.into_iter().for_each(|body| self.perhaps(|walker| walker.list(body)));
+    }
+
+    fn for_each(&mut self, clause: &ForClauseCommand) {
+        let words = clause.values.iter().flatten();
+        let values: Vec<_> = words.flat_map(|word| self.arguments(&word.value)).collect();
+        let values = if values.is_empty() { vec![UNKNOWN.to_owned()] } else { values };
+        for value in &values {
+            self.rounds += 1;
+            let is_last = self.rounds > MOST_ROUNDS || self.script.steps.len() > MOST_LOOPED_STEPS;
+            self.perhaps(|walker| {
+                walker.set(&clause.variable_name, if is_last { UNKNOWN } else { value });
+                walker.list(&clause.body.list)
+            });
+            if is_last {
+                break;
+            }
+        }
     }
 
     fn simple(&mut self, command: &SimpleCommand, input: Printed) -> Printed {
@@ -241,57 +257,9 @@ impl Walker {
             }
         }
     }
+}
 
-    fn redirect_all(&mut self, redirects: Option<&RedirectList>) {
-        let mut streams = Streams::default();
-        for redirect in redirects.iter().flat_map(|list| &list.0) {
-            self.redirect(redirect, &mut streams);
-        }
-        self.write_to(&streams.sinks, &Printed::Unknown);
-    }
-
-    fn redirect(&mut self, redirect: &IoRedirect, streams: &mut Streams) {
-        use IoFileRedirectKind::{Append, Clobber, Write};
-        let (word, append, takes_stdout) = match redirect {
-            IoRedirect::OutputAndError(word, append) => (word, *append, true),
-            IoRedirect::File(
-                fd,
-                kind @ (Write | Append | Clobber),
-                IoFileRedirectTarget::Filename(word),
-            ) => (word, matches!(kind, Append), fd.is_none_or(|fd| fd == 1)),
-            IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, shell)) => {
-                return self.apart(|walker| walker.list(&shell.list));
-            }
-            IoRedirect::File(..) => return,
-            IoRedirect::HereString(_, word) => {
-                streams.input = Printed::text(self.value(&word.value) + "\n");
-                return;
-            }
-            IoRedirect::HereDocument(_, here) => {
-                let body = &here.doc.value;
-                let expands = here.requires_expansion && body.contains(['$', '`', '\\']);
-                streams.input =
-                    Printed::text(if expands { self.here_document(body) } else { body.clone() });
-                return;
-            }
-        };
-        streams.sinks.push(Sink { word: self.value(&word.value), append, takes_stdout });
-    }
-
-    pub fn write_to(&mut self, sinks: &[Sink], printed: &Printed) {
-        for sink in sinks.iter().filter(|sink| !sink.word.starts_with("/dev/")) {
-            self.script.acts = true;
-            let how = match printed {
-                Printed::Committed if sink.takes_stdout && !sink.append => continue,
-                Printed::Text(text) if sink.takes_stdout && sink.append => {
-                    How::Append(text.clone())
-                }
-                Printed::Text(text) if sink.takes_stdout => How::Write(text.clone()),
-                _ => How::Unknown,
-            };
-            if let Some(path) = self.path(&sink.word) {
-                self.note(Effect::Edit(vec![Edit { path, how }]));
-            }
-        }
-    }
+/// Runs them all, and gives the output only where there is one command.
+fn sole(outputs: impl Iterator<Item = Printed>) -> Printed {
+    outputs.reduce(|_, _| Printed::Unknown).unwrap_or_default()
 }

@@ -8,12 +8,14 @@ use brush_parser::word::{
 };
 
 use super::walk::Walker;
-use crate::agents::place;
 use crate::env;
 use crate::policy::wildcard;
 
 /// Stands for text that only running the command would give. No real argument holds a NUL.
 pub const UNKNOWN: &str = "\0";
+
+/// Stands where the shell splits an unquoted expansion.
+const BREAK: &str = "\u{1}";
 
 const MOST_MATCHES: usize = 1000;
 /// Keeps a variable that doubles itself from filling the memory.
@@ -30,15 +32,31 @@ struct Expanded {
     bare: String,
 }
 
+impl Expanded {
+    fn add_value(&mut self, value: &str, quoted: bool) {
+        match value {
+            _ if value.len() > LONGEST_VALUE => self.text += UNKNOWN,
+            _ if quoted => self.text += value,
+            _ => self.text += &value.replace(char::is_whitespace, BREAK),
+        }
+    }
+}
+
 impl Walker {
     /// One word as one value, as in an assignment.
     pub(super) fn value(&mut self, raw: &str) -> String {
-        self.expand(raw).text
+        self.expand(raw, true).text
     }
 
     pub(super) fn arguments(&mut self, raw: &str) -> Vec<String> {
-        let Expanded { text, bare } = self.expand(raw);
-        let words = if bare.contains('{') { alternatives(&text) } else { vec![text] };
+        let Expanded { text, bare } = self.expand(raw, false);
+        let words = if text.contains(BREAK) {
+            text.split(BREAK).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+        } else if bare.contains('{') {
+            alternatives(&text)
+        } else {
+            vec![text]
+        };
         match &self.scope.folder {
             Some(folder) if bare.contains(['*', '?', '[']) => {
                 words.iter().flat_map(|word| glob(folder, word)).collect()
@@ -56,7 +74,7 @@ impl Walker {
         expanded.text
     }
 
-    fn expand(&mut self, raw: &str) -> Expanded {
+    fn expand(&mut self, raw: &str, whole: bool) -> Expanded {
         if !raw.contains(['\'', '"', '\\', '$', '`', '~']) {
             return Expanded { text: raw.to_owned(), bare: raw.to_owned() };
         }
@@ -64,7 +82,7 @@ impl Walker {
         // The word parser does not know here-documents, and would take their prose for code.
         let holds_document = raw.contains("$(") && raw.contains("<<") && raw.contains('\n');
         match word::parse(raw, &ParserOptions::default()).ok().filter(|_| !holds_document) {
-            Some(pieces) => self.add_pieces(&pieces, &mut expanded, false),
+            Some(pieces) => self.add_pieces(&pieces, &mut expanded, whole),
             None => expanded.text = self.opaque_after(raw),
         }
         expanded
@@ -100,51 +118,25 @@ impl Walker {
                     parameter: Parameter::Named(name),
                     indirect: false,
                 }) => {
-                    let value = self.variable(name);
-                    let splits = !quoted && value.contains(char::is_whitespace);
-                    word.text += if splits { UNKNOWN } else { &value };
+                    word.add_value(&self.variable(name), quoted);
                 }
                 WordPiece::CommandSubstitution(source)
                 | WordPiece::BackquotedCommandSubstitution(source) => {
-                    self.apart(|walker| walker.source(source));
-                    word.text += self.output_of(source).unwrap_or(UNKNOWN);
+                    word.add_value(&self.apart(|walker| walker.source(source)).value(), quoted);
                 }
                 _ => word.text += UNKNOWN,
             }
         }
     }
 
-    /// The two substitutions that commands use to find their way.
-    fn output_of(&self, source: &str) -> Option<&str> {
-        let folder = self
-            .scope
-            .folder
-            .as_deref()
-            .filter(|folder| !folder.iter().any(|name| name == ".."))?;
-        match source.trim() {
-            "pwd" => folder.to_str(),
-            "git rev-parse --show-toplevel" => place::work_tree_of(folder)?.to_str(),
-            _ => None,
-        }
-    }
-
-    fn variable(&self, name: &str) -> String {
+    pub(super) fn variable(&self, name: &str) -> String {
         let inherited = || match name {
             "HOME" => env::var(name),
             "PWD" => self.scope.folder.as_ref()?.to_str().map(str::to_owned),
             _ => None,
         };
         let value = self.scope.variables.get(name).cloned().or_else(inherited);
-        value.filter(|value| value.len() <= LONGEST_VALUE).unwrap_or_else(|| UNKNOWN.to_owned())
-    }
-
-    /// Where an argument points, if that can be told.
-    pub(super) fn path(&self, word: &str) -> Option<PathBuf> {
-        if word.is_empty() || !is_known(word) {
-            return None;
-        }
-        let root = Path::new(word).is_absolute().then_some(Path::new("/"));
-        Some(root.or(self.scope.folder.as_deref())?.join(word))
+        value.unwrap_or_else(|| UNKNOWN.to_owned())
     }
 }
 

@@ -14,19 +14,21 @@ fn tally(role: &str) -> String {
     format!("refusals-{}", Digest::of([role]).hex())
 }
 
-/// Counts an agent's refusal once against each role in it. A failing check is ordinary work, and
-/// a tally that cannot be written never changes a verdict.
-pub(super) fn strike(work: &Work, verdict: &Verdict) {
+/// Counts an agent's refusal once against each role in it, and gives the locks that they are then
+/// under. A failing check is ordinary work, and a tally that cannot be written never changes a verdict.
+pub fn strike(work: &Work, verdict: &Verdict) -> Vec<Finding> {
     if work.policy.discipline.lock_after.is_none() || verdict.ok() {
-        return;
+        return Vec::new();
     }
     let state = work.repo.shared_state();
     let broken = verdict.findings.iter().filter(|finding| finding.rule != Rule::Check);
-    for role in broken.filter_map(|finding| finding.role.as_deref()).collect::<BTreeSet<_>>() {
+    let roles: BTreeSet<_> = broken.filter_map(|finding| finding.role.as_deref()).collect();
+    for role in &roles {
         let file =
             || OpenOptions::new().create(true).append(true).open(state.dir().join(tally(role)));
         let _ = fs::create_dir_all(state.dir()).and_then(|()| file()?.write_all(b"."));
     }
+    roles.into_iter().filter_map(|role| refusal(work, role)).collect()
 }
 
 pub fn is_locked(work: &Work, role: &str) -> bool {

@@ -10,9 +10,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 use super::Work;
-use crate::env;
 use crate::git::Repo;
 use crate::model::{Finding, Result, Verdict};
+use crate::{env, report};
 
 const VERSION: u32 = 1;
 const CURRENT: &str = "journal.jsonl";
@@ -51,20 +51,21 @@ pub struct Noted {
     pub paths: Vec<String>,
 }
 
-/// Notes a hook's refusal. A journal that cannot be written never changes a verdict.
+/// Notes a hook's refusal. An agent's counts towards its role's lock, and it is told if that locks
+/// the role. A journal that cannot be written never changes a verdict.
 pub fn record(repo: &Repo, stage: &str, verdict: &Verdict) {
-    match repo.work_tree().and_then(Work::find) {
-        Ok(Some(work)) => record_in(&work, stage, verdict),
-        _ => write(repo, stage, verdict, Vec::new()),
+    let Ok(Some(work)) = repo.work_tree().and_then(Work::find) else {
+        return write(repo, stage, verdict, Vec::new());
+    };
+    record_in(&work, stage, verdict);
+    if env::inside_agent() {
+        report::err(report::verdict_text(&work.verdict(lock::strike(&work, verdict))));
     }
 }
 
-/// The same where the policy is at hand. An agent's refusal also counts towards its role's lock.
+/// Only notes a refusal, where the policy is at hand.
 pub fn record_in(work: &Work, stage: &str, verdict: &Verdict) {
     write(&work.repo, stage, verdict, work.tasks().unwrap_or_default());
-    if env::inside_agent() {
-        lock::strike(work, verdict);
-    }
 }
 
 /// Oldest first. A torn line, or one of another version, is skipped.

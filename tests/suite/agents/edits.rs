@@ -129,6 +129,15 @@ fn a_programs_output_may_be_kept_where_one_domain_takes_every_path() {
 }
 
 #[test]
+fn a_refused_new_file_is_pointed_to_a_place_for_scratch() {
+    let sandbox = project("dev");
+    sandbox.tool_write("try.py", "x").denied("domain").says("temp or ignored folder");
+    sandbox.tool_write("tests/app.js", "x").denied("domain").omits("scratch");
+    sandbox.ok("hooks task 2");
+    sandbox.tool_write("src/new.js", "x").denied("gate").omits("scratch");
+}
+
+#[test]
 fn a_conflict_is_left_to_the_commit() {
     let sandbox = project("dev");
     sandbox.ok("put tests/app.js ours; git unhooked commit -qm 'test: a'; git switch -q main

@@ -2,6 +2,7 @@
 
 mod dialects;
 mod edits;
+mod indirect;
 mod misbehaviour;
 mod registration;
 mod roles;

@@ -83,6 +83,8 @@ fn explore_only_reads() {
     sandbox.tool_write("../plan.md", "x").silent();
     sandbox.tool_write("src/a.js", "x").denied("role").says("only read");
     sandbox.bash("npm install").denied("role");
+    sandbox.bash("npm ls").silent();
+    sandbox.bash("sed -n 'w src/a.js' src/app.js").denied("role");
 }
 
 #[test]
@@ -102,9 +104,11 @@ fn ask_has_the_person_confirm_what_is_lawful() {
 #[test]
 fn repeated_refusals_lock_a_role_until_a_person_unlocks_it() {
     let sandbox = project_with(&format!("{POLICY}\n[discipline]\nlock-after = 2\n"), "dev");
-    sandbox.bash("rm tests/app.js; git push").denied("domain");
+    sandbox.bash("rm tests/app.js; git push").denied("domain").omits("locked");
     sandbox.tool_write("src/a.js", "x").silent();
-    sandbox.refused("domain", "put tests/a.js; AI_AGENT=1 git commit -qm 'test: a'");
+    sandbox
+        .refused("domain", "put tests/a.js; AI_AGENT=1 git commit -qm 'test: a'")
+        .says("dev is locked");
 
     let locked = sandbox.tool_write("src/a.js", "x").denied("role").says("locked");
     sandbox.bash("git status").silent();
@@ -116,4 +120,15 @@ fn repeated_refusals_lock_a_role_until_a_person_unlocks_it() {
     sandbox.follow(&locked).says("unlocked dev");
     sandbox.tool_write("src/a.js", "x").silent();
     sandbox.ok("hooks unlock").says("no role is locked");
+}
+
+#[test]
+fn only_unlawful_calls_count_towards_the_lock() {
+    let policy = POLICY.replace("[roles.dev]", "[roles.dev]\nmode = 'ask'");
+    let sandbox = project_with(&format!("{policy}\n[discipline]\nlock-after = 1\n"), "dev");
+    let call = sandbox.call("Bash", json!({ "command": "npm install" }));
+    for agent in ["claude", "codex", "cursor", "claude"] {
+        sandbox.guard(agent, &call).omits("locked");
+    }
+    sandbox.bash("git push").denied("operation").says("dev is locked").says("hooks unlock dev");
 }
