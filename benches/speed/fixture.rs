@@ -97,7 +97,7 @@ impl Fixture {
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let built = Path::new(env!("CARGO_BIN_EXE_hooks")).parent().unwrap().to_owned();
+        let built = crate::ARGS.programs.canonicalize().unwrap();
         let inherited = std::env::var_os("PATH").unwrap();
         let path =
             [self.exec_path.clone(), built].into_iter().chain(std::env::split_paths(&inherited));

@@ -10,6 +10,7 @@ mod scaling;
 mod timing;
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use clap::{Parser, ValueEnum};
 
@@ -23,6 +24,9 @@ struct Args {
     /// Also time every command in a clone of this repository
     #[arg(long)]
     repo: Vec<PathBuf>,
+    /// Time the programs in this folder, such as those of another release
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_hooks").trim_end_matches("hooks"))]
+    programs: PathBuf,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -40,8 +44,10 @@ enum Part {
     Commands,
 }
 
+static ARGS: LazyLock<Args> = LazyLock::new(Args::parse);
+
 fn main() {
-    let args = Args::parse();
+    let args = &*ARGS;
     let wanted = |part| args.parts.is_empty() || args.parts.contains(&part);
     if wanted(Part::Commit) {
         commit::run(args.turns);

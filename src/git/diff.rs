@@ -30,8 +30,7 @@ impl Repo {
         let list = self.git(["diff-index", "--cached", "--ita-invisible-in-index"]).args(RAW);
         let listing = list.args([&tree.to_string(), "--"]).output()?;
         if let Some(key) = key().filter(|after| before.as_ref() == Some(after)) {
-            // A repository that cannot be written to can still be judged.
-            let _ = state.write(LISTING, [key.as_slice(), &listing].concat());
+            state.cache(LISTING, [key.as_slice(), &listing].concat());
         }
         read_changes(&mut &listing[..])
     }

@@ -44,6 +44,13 @@ impl State {
             .context(|| format!("cannot write {}", path.display()))
     }
 
+    /// For what can be worked out again, so a failure is no error. A rename over an old file
+    /// would make ext4 write the new one to disk first.
+    pub fn cache(&self, name: &str, content: impl AsRef<[u8]>) {
+        let _ = self.remove(name);
+        let _ = self.write(name, content);
+    }
+
     /// Says whether there was such a file.
     pub fn remove(&self, name: &str) -> Result<bool> {
         let path = self.dir.join(name);

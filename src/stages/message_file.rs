@@ -1,5 +1,7 @@
 //! The file in which git keeps a message until the commit is made.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 
 use bstr::ByteSlice;
@@ -87,8 +89,10 @@ impl<'p> MessageFile<'p> {
         self.write(&[])
     }
 
+    /// Emptying the file first would make ext4 write it to disk when it is closed.
     fn write(&self, content: &[u8]) -> Result<()> {
-        std::fs::write(self.path, content)
+        let file = File::options().write(true).open(self.path);
+        file.and_then(|mut file| file.write_all(content).and(file.set_len(content.len() as u64)))
             .context(|| format!("cannot write {}", self.path.display()))
     }
 
