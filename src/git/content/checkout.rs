@@ -1,8 +1,8 @@
 //! A second checkout of a repository, for checks.
 //!
-//! It is laid out as a linked worktree, so it has the repository's objects, refs, settings and
-//! LFS store, with an index and a `HEAD` of its own. The repository holds no record of it, so it
-//! can be deleted at any moment.
+//! It is laid out as a linked worktree, so it has the repository's objects, refs and LFS store,
+//! with an index and a `HEAD` of its own. The repository holds no record of it, so it can be
+//! deleted at any moment.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -14,7 +14,7 @@ use std::thread;
 use git2::Repository;
 
 use super::listing::{STATUS, TREE, UNTRACKED, states, tree_files};
-use super::{Files, LOCAL_VARIABLES, View, records};
+use super::{Files, LOCAL_VARIABLES, View, records, stand_in};
 use crate::git::Git;
 use crate::git::diff::{RAW, read_changes};
 use crate::model::{Change, Context, Digest, Error, Fix, Mode, ObjectId, RepoPath, Result, shell};
@@ -128,7 +128,9 @@ impl Checkout {
         let write = || {
             fs::create_dir_all(&self.root)?;
             fs::create_dir_all(self.git_dir.join("refs"))?;
-            fs::write(self.git_dir.join("commondir"), line(b"", common_dir))?;
+            let common = self.git_dir.join("common");
+            stand_in::make(common_dir, &common)?;
+            fs::write(self.git_dir.join("commondir"), line(b"", &common))?;
             fs::write(self.git_dir.join("gitdir"), line(b"", &self.root.join(".git")))?;
             fs::write(self.git_dir.join("HEAD"), format!("ref: {UNBORN}\n"))?;
             if common_dir.join("reftable").is_dir() {

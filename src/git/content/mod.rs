@@ -5,6 +5,7 @@ mod checkout;
 mod disk;
 mod listing;
 mod restage;
+mod stand_in;
 mod tree;
 mod view;
 

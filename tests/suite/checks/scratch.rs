@@ -133,3 +133,23 @@ fn eight_worktrees_commit_and_push_at_once() {
         assert_eq!(sandbox.read(format!("../w{n}/code")), format!("{pushed}draft\n"));
     }
 }
+
+#[test]
+fn it_reads_the_repositorys_settings_and_changes_neither_them_nor_its_hooks() {
+    let run = r#"test "$(git config team.name)" = us && git config core.hooksPath .husky &&
+        hooks=$(git rev-parse --git-common-dir)/hooks && mkdir $hooks && echo : >$hooks/pre-push"#;
+    let sandbox = with_check(run, "");
+    sandbox.ok(&format!(
+        "git config -f .gitconfig team.name us; git config include.path ../.gitconfig
+        git add .gitconfig; cat .git/config .git/hooks/pre-push >../before; {DIRTY_PUSH}; {DIRTY_PUSH}
+        cat .git/config .git/hooks/pre-push | cmp - ../before"
+    ));
+}
+
+#[test]
+fn a_garbage_collection_there_loses_no_ref_stash_or_staged_file() {
+    let sandbox = with_check("git gc -q --prune=now", "");
+    sandbox.ok("git branch kept; put a; git commit -qm 'feat: a'
+        put a one; git stash -q; put a two; git stash -q; put staged unique; git push
+        git fsck; git rev-parse kept; git show stash@{1}:a :staged; test -f .git/packed-refs");
+}
