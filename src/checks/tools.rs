@@ -46,6 +46,9 @@ pub fn identity(
     let mut path: Vec<_> =
         std::env::split_paths(&path).filter(|it| Some(it) != gits.as_ref()).collect();
     path.push("node_modules/.bin".into());
+    if let Some((first, _)) = script.shell.strip_prefix("PATH=").and_then(|it| it.split_once(':')) {
+        path.insert(0, first.into());
+    }
 
     let mut search = Search { root, folder, lookup, path, digest: Digest::default() };
     let is_break = |c: char| c.is_whitespace() || ";&|()<>`\"'".contains(c);

@@ -109,8 +109,10 @@ fn name_roles<'t>(owners: impl Iterator<Item = &'t &'t str>) -> IndexMap<String,
 /// Where no owner of a domain is known to a forge, the admins review it.
 pub fn export(policy: &Policy) -> String {
     let reviewers = |roles: &[&str]| -> String {
+        // An implicit role that is no person's is a bot, which reviews nothing.
+        let roles = roles.iter().map(|role| &policy.roles[*role]);
         let all: IndexSet<_> =
-            roles.iter().flat_map(|role| handles(&policy.roles[*role])).collect();
+            roles.filter(|role| role.human || !role.implicit).flat_map(handles).collect();
         all.iter().map(|handle| format!(" {handle}")).collect()
     };
     let admins = reviewers(&policy.admins());

@@ -12,10 +12,14 @@ pub use text::{error_text, verdict_text, write_fix};
 
 use crate::env;
 
-/// `None` colours a terminal, unless `NO_COLOR` is set.
+/// `None` colours a terminal, unless it is a dumb one or `NO_COLOR` is set.
 pub fn set_color(wanted: Option<bool>) {
     let terminal = || std::io::stderr().is_terminal() && std::io::stdout().is_terminal();
-    let auto = || env::var_os("NO_COLOR").is_none() && terminal();
+    let auto = || {
+        env::var_os("NO_COLOR").is_none()
+            && env::var("TERM").as_deref() != Some("dumb")
+            && terminal()
+    };
     colored::control::set_override(wanted.unwrap_or_else(auto));
 }
 

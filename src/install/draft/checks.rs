@@ -50,7 +50,7 @@ fn setup(steps: &[&(String, Vec<&str>)]) -> Item {
     let run: Vec<_> = steps.iter().map(|(run, _)| run.as_str()).collect();
     let inputs: Array = steps.iter().flat_map(|(_, inputs)| inputs).copied().collect();
     let mut table = Table::from_iter([("run", value(run.join(" && "))), ("inputs", value(inputs))]);
-    let why = "\n# Prepares the scratch checkout in which checks run when the work tree differs.\n";
+    let why = "\n# Prepares the scratch checkout in which checks run.\n";
     table.decor_mut().set_prefix(why);
     Item::Table(table)
 }

@@ -1,4 +1,4 @@
-//! Python, with uv, Poetry, PDM or whatever environment is active.
+//! Python, with uv, Poetry, PDM the project's virtual environment, or whichever is active.
 
 use super::Project;
 use super::checks::Toolchain;
@@ -25,18 +25,22 @@ pub(super) fn toolchain(project: &Project) -> Option<Toolchain> {
         first(&["mypy .", "pyright", "basedpyright"]),
         tests(project, uses("pytest"), !files.is_empty()),
     ];
-    let [lint, typecheck, test] = tools.map(|tool| match manager {
-        Some([_, run, ..]) => tool.map(|tool| format!("{run} {tool}")),
-        None => tool,
-    });
-    let build = manager.map_or("python3 -m build", |[.., build]| build);
+    // A hook gets no activated environment from an editor, nor from most agents.
+    let is_there = |name: &&str| project.root.join(name).join("pyvenv.cfg").exists();
+    let prefix = match (manager, [".venv", "venv"].into_iter().find(is_there)) {
+        (Some([_, run, ..]), _) => format!("{run} "),
+        (None, Some(folder)) => format!("PATH={folder}/bin:$PATH "),
+        (None, None) => String::new(),
+    };
+    let [lint, typecheck, test] = tools.map(|tool| tool.map(|tool| format!("{prefix}{tool}")));
+    let build = manager.map_or(format!("{prefix}python3 -m build"), |[.., build]| (*build).into());
     let builds =
         settings.contains("[build-system]") && (manager.is_some() || lists_build(&settings));
     // An editable install would lead the checks back to the work tree's sources.
     let src_layout = project.names().any(|name| name.starts_with("src/") && name.ends_with(".py"));
     (!files.is_empty() || test.is_some()).then(|| Toolchain {
         name: "python",
-        commands: [lint, typecheck, test, builds.then(|| build.to_owned())],
+        commands: [lint, typecheck, test, builds.then_some(build)],
         env: (manager.is_none() && src_layout).then_some(("PYTHONPATH", "src")),
         setup: manager
             .map(|[lock, _, install, _]| ((*install).to_owned(), vec!["pyproject.toml", lock])),

@@ -158,6 +158,8 @@ fn python_tools_come_from_the_projects_settings() {
     ];
     assert_eq!(found(&[("pyproject.toml", settings), ("uv.lock", "")]), expected);
     assert_eq!(found(&[("tests/test_a.py", "def test_a(): ...")]), ["test: python3 -m pytest"]);
+    let own = [("tests/test_a.py", ""), (".venv/pyvenv.cfg", "")];
+    assert_eq!(found(&own), ["test: PATH=.venv/bin:$PATH python3 -m pytest"]);
     let classic = [("tests/test_a.py", "class A(unittest.TestCase): ...")];
     assert_eq!(found(&classic), ["test: python3 -m unittest discover -s tests"]);
 }
