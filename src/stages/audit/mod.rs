@@ -3,6 +3,7 @@
 //! The audit has no rules of its own. It gathers the judge's rulings, and says what follows.
 
 mod charge;
+mod forgery;
 mod infer;
 mod record;
 mod rollback;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::charge::gate_of;
+use super::forgery::Forgeries;
 use super::infer::Inference;
 use super::record::Record;
 use super::scope::Scope;
@@ -15,9 +16,10 @@ use crate::report::audit::Void;
 type Skips<'p> = HashMap<String, Vec<(&'p Gate, usize)>>;
 
 pub fn mark(judge: &Judge<'_>, scope: &Scope, records: &mut [Record]) -> Result<()> {
-    let mut skips = Skips::new();
+    let (mut skips, mut forgeries) = (Skips::new(), Forgeries::default());
     for at in 0..records.len() {
         let (earlier, [record, ..]) = records.split_at_mut(at) else { break };
+        let past_forgery = forgeries.follow(judge, record)?;
         if record.entry.squash || record.commit.changes.is_empty() || undoes(record, earlier) {
             continue;
         }
@@ -29,7 +31,7 @@ pub fn mark(judge: &Judge<'_>, scope: &Scope, records: &mut [Record]) -> Result<
                 let (gate, since) = (gate.name.to_string(), record.entry.id);
                 Some(Void { gate, task, since, reverted_by: None })
             }
-            None => built_on(judge, record, earlier, &skips)?,
+            None => built_on(judge, record, earlier, &skips)?.or(past_forgery),
         };
     }
     Ok(())
@@ -98,6 +100,6 @@ fn built_on(
     Ok(None)
 }
 
-fn descends(judge: &Judge<'_>, commit: ObjectId, ancestor: ObjectId) -> Result<bool> {
+pub(super) fn descends(judge: &Judge<'_>, commit: ObjectId, ancestor: ObjectId) -> Result<bool> {
     Ok(judge.objects.fork_point(ancestor, &[commit])? == Some(ancestor))
 }

@@ -61,3 +61,13 @@ fn says_what_stands_in_a_reverts_way() {
     sandbox.ok("git switch -q open");
     sandbox.follow(&run);
 }
+
+#[test]
+fn work_past_a_forged_approval_is_void_until_an_approver_gives_one() {
+    let sandbox = history(
+        "put docs/plans/1.md 'Status: Approved'; past architect 1 forged
+        put src/a; by dev 1 unapproved; put tests/a; by qa 2 elsewhere
+        approve 1; put src/b; by dev 1 approved",
+    );
+    assert_eq!(void_subjects(&audit(&sandbox, "", 1)), ["unapproved"]);
+}
