@@ -44,7 +44,7 @@ pub fn judge(
         }
     }
     let own = files.iter().map(|(path, before, after)| change(path, before, after));
-    if files.is_empty() || work.judge_edit(role.clone(), own.collect())?.is_empty() {
+    if files.is_empty() || work.judge_edit(role.clone(), own.collect())?.all_findings().is_empty() {
         return Ok(findings);
     }
     let (mut own, mut whole) = (Vec::new(), Vec::new());
@@ -55,8 +55,8 @@ pub fn judge(
             whole.push(change(path, &head, after));
         }
     }
-    if !work.judge_edit(role.clone(), whole)?.is_empty() {
-        for mut finding in work.judge_edit(role.clone(), own)? {
+    if !work.judge_edit(role.clone(), whole)?.all_findings().is_empty() {
+        for mut finding in work.judge_edit(role.clone(), own)?.all_findings() {
             let may_be_scratch = |path: &RepoPath| {
                 files.iter().any(|(own, before, _)| own == path && *before == Content::Absent)
                     && (finding.rule == Rule::Domain || is_unclaimed(tree, path, true))

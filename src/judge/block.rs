@@ -18,6 +18,14 @@ pub struct Block {
 }
 
 impl Block {
+    /// A missing artifact cannot be written before the phases that lead to it.
+    fn after(self, earlier: Option<Self>) -> Self {
+        const FIRST: &str = "an earlier phase comes first: ";
+        let Some(Self { mut fix, next, .. }) = earlier else { return self };
+        fix.advice = format!("{FIRST}{}", fix.advice.trim_start_matches(FIRST));
+        Self { fix, next, ..self }
+    }
+
     pub(super) fn finding(self, policy: &Policy, gate: &Gate, paths: Vec<RepoPath>) -> Finding {
         let message = format!("gate \"{}\" is shut: {}", gate.name, self.reason);
         let finding = Finding::new(Rule::Gate, message, self.fix).paths(paths);
@@ -78,6 +86,11 @@ impl Judge<'_> {
         self.find_block(gate, task, view, &mut Vec::new())
     }
 
+    /// The same, where the gate is switched on.
+    pub fn stop(&self, gate: &Gate, task: Option<&str>, view: View<'_>) -> Result<Option<Block>> {
+        if self.applies(gate, task, view)? { self.block(gate, task, view) } else { Ok(None) }
+    }
+
     /// `seen` gathers the artifacts relied on. It also ends a chain of gates that loops.
     pub(super) fn find_block(
         &self,
@@ -91,7 +104,11 @@ impl Judge<'_> {
             let subject = self.subject(kind, task);
             let standings = self.standings(view, &subject)?;
             if standings.is_empty() {
-                return Ok(Some(self.missing(subject)));
+                let is_new = !seen.contains(&subject);
+                seen.push(subject.clone());
+                let path = self.sample(&subject);
+                let earlier = is_new.then(|| self.earlier_block(gate, &path, task, view, seen));
+                return Ok(Some(self.missing(subject).after(earlier.transpose()?.flatten())));
             }
             if let Some((file, standing)) = standings.iter().find(|(_, s)| !self.opens(gate, s)) {
                 return Ok(Some(self.unready(gate, subject, file, standing)));
@@ -108,17 +125,32 @@ impl Judge<'_> {
             }
         }
         for (file, _) in files {
-            let lasts = |gate: &&Gate| gate.is_on(Event::Commit) && !gate.only_added;
-            for earlier in self.policy.gates_on(&file.path).filter(lasts) {
-                let knowable = task.is_some() || !needs_task(&self.policy, earlier);
-                if earlier.name != gate.name
-                    && knowable
-                    && self.applies(earlier, task, view)?
-                    && let Some(block) = self.find_block(earlier, task, view, seen)?
-                {
-                    let reason = format!("{}, so {} does not count", block.reason, file.path);
-                    return Ok(Some(Block { reason, ..block }));
-                }
+            if let Some(block) = self.earlier_block(gate, &file.path, task, view, seen)? {
+                let reason = format!("{}, so {} does not count", block.reason, file.path);
+                return Ok(Some(Block { reason, ..block }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What shuts a gate on the path of the artifact that `gate` waits for.
+    fn earlier_block(
+        &self,
+        gate: &Gate,
+        path: &RepoPath,
+        task: Option<&str>,
+        view: View<'_>,
+        seen: &mut Vec<Awaited>,
+    ) -> Result<Option<Block>> {
+        let lasts = |gate: &&Gate| gate.is_on(Event::Commit) && !gate.only_added;
+        for earlier in self.policy.gates_on(path).filter(lasts) {
+            let knowable = task.is_some() || !needs_task(&self.policy, earlier);
+            if earlier.name != gate.name
+                && knowable
+                && self.applies(earlier, task, view)?
+                && let Some(block) = self.find_block(earlier, task, view, seen)?
+            {
+                return Ok(Some(block));
             }
         }
         Ok(None)
@@ -163,7 +195,7 @@ impl Judge<'_> {
 
     fn unmet(&self, gate: &Gate, condition: &Condition, failed: Tested) -> Block {
         let Some(path) = &failed.path else { return self.missing(failed.subject) };
-        let next = match gate.latch {
+        let next = match gate.is_stop() {
             true => self.policy.or_admins(&gate.exempt),
             false => self.policy.ownership(path).owners(),
         };
@@ -185,8 +217,14 @@ impl Judge<'_> {
         let (next, fix);
         if awaits_approval && standing.statement().is_some() {
             next = self.policy.or_admins(&kind.approvers);
-            fix = Fix::new(format!("ask {} to approve it", someone(&next)))
-                .run(remedy::decide("approve", &subject));
+            let is_draft = kind.rejected_state() == kind.draft_state() && kind.rejected.is_none();
+            let advice = match standing.state() == Some(kind.rejected_state()) && !is_draft {
+                true => {
+                    format!("put right what was found, then ask {} to decide again", someone(&next))
+                }
+                false => format!("ask {} to approve it", someone(&next)),
+            };
+            fix = Fix::new(advice).run(remedy::decide("approve", &subject));
         } else {
             next = self.movers(kind, file, standing, |state| wanted.has(state));
             fix = Fix::new(format!("{} must first commit {path} as {states}", someone(&next)));

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::case::{Case, Gated, Moment};
 use super::message::Header;
-use super::{Block, View, listed, remedy, task, withdrawn};
+use super::{Block, listed, remedy, task, withdrawn};
 use crate::model::text::either;
 use crate::model::{Change, Finding, RepoPath, Result, Rule};
 use crate::policy::{Event, Gate, Policy};
@@ -73,15 +73,15 @@ fn note_exemption(case: &mut Case<'_>, gate: &Gate, task: Option<&str>) -> Resul
 /// Those whom a latched gate holds may go on writing what it reads, as long as it stays shut.
 fn judge_latches(case: &mut Case<'_>, change: &Change) -> Result<()> {
     let (judge, policy) = (case.judge, case.policy);
-    for gate in policy.gates.iter().filter(|gate| gate.latch) {
+    for gate in
+        policy.gates.iter().filter(|gate| gate.is_stop() || gate.latch && change.new.is_none())
+    {
         let mut kinds = gate.kinds().map(|kind| &policy.artifacts[kind]);
         let Some(task) = kinds.find_map(|kind| policy.tasks.of_artifact(kind, &change.path)) else {
             continue;
         };
         let task = task.or(Some(NO_TASK));
-        let is_shut = |view: View<'_>| -> Result<bool> {
-            Ok(judge.applies(gate, task, view)? && judge.block(gate, task, view)?.is_some())
-        };
+        let is_shut = |view| judge.stop(gate, task, view).map(|block| block.is_some());
         if !case.role().is_some_and(|role| gate.exempt.admits(role))
             && is_shut(case.commit.view_before())?
             && !is_shut(case.commit.view_after())?

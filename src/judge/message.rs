@@ -54,7 +54,7 @@ fn fix(case: &Case<'_>, message: &str) -> Fix {
     match (&case.footing.moment, flags) {
         (Moment::Recorded { .. }, flags) => {
             // The amend stamps a commit that has no role, and the acting one may not have made it.
-            let likely = || role::likely(case.policy, &Vec::from_iter(&case.commit.changes));
+            let likely = || role::likely(case.policy, case.commit, &case.commit.changes);
             let role = case.role().or_else(likely).unwrap_or_default();
             remedy::amend(case, advice, role, flags.as_deref().unwrap_or("--edit"))
         }

@@ -74,3 +74,13 @@ pub fn judge_person(
     let message = finding.message.replacen(NOBODY, &printable(person.name()), 1);
     Some(Finding { message, fix: Fix::new("ask a member of that role to do it"), ..finding })
 }
+
+/// The default branch gives every other its policy, so only an admin puts another in its place.
+pub fn displacing(policy: &Policy, new: &str, default: &str) -> Finding {
+    let (new, admins) = (printable(new), either(policy.admins()));
+    let message = format!(
+        "only {admins} may create {new}: it would be the default branch in place of {default}"
+    );
+    let advice = format!("use another name, or have the server's HEAD pointed at {default}");
+    Finding::new(Rule::Operation, message, Fix::new(advice))
+}

@@ -77,6 +77,22 @@ impl Ledger {
         self.reviewed_by(judge, subject).iter().map(|work| digest(judge, &work.changes)).collect()
     }
 
+    /// Why an open gate's verdict does not cover a task's work, if it does not.
+    pub fn staleness(
+        &self,
+        judge: &Judge<'_>,
+        gate: &Gate,
+        task: Option<&str>,
+    ) -> Result<Option<Block>> {
+        let work = self.work.get(&(gate.name.to_string(), task.map(str::to_owned)));
+        match (work, &gate.artifact) {
+            (Some(work), Some(kind)) if gate.needs_fresh() && !work.is_fresh(judge)? => {
+                Ok(Some(stale(judge, &judge.subject(kind, task))))
+            }
+            _ => Ok(None),
+        }
+    }
+
     pub(super) fn judge(
         &self,
         judge: &Judge<'_>,
@@ -89,7 +105,6 @@ impl Ledger {
         for ((name, task), work) in self.work.iter().filter(|(_, work)| work.added_in.is_some()) {
             let gate = judge.policy.gates.iter().find(|gate| gate.name.as_str() == name);
             if let Some(gate) = gate.filter(|gate| gate.holds_branch(branch))
-                && judge.applies(gate, task.as_deref(), view)?
                 && let Some(finding) = work.judge(judge, footing, gate, task.as_deref(), view)?
             {
                 findings.push(Finding { commit: work.added_in, ..finding });
@@ -109,6 +124,10 @@ impl Work {
         view: View<'_>,
     ) -> Result<Option<Finding>> {
         let policy = &judge.policy;
+        let stopped = withdrawn::stop(judge, footing, gate, task)?;
+        if stopped.is_none() && !judge.applies(gate, task, view)? {
+            return Ok(None);
+        }
         let mut seen = HashSet::new();
         let mut latest: Vec<&Change> =
             self.changes.iter().rev().filter(|c| seen.insert(&c.path)).collect();
@@ -119,7 +138,10 @@ impl Work {
             return Ok(Some(task::missing(policy, gate, paths(), fix)));
         }
         let mut relied_on = Vec::new();
-        let mut block = judge.find_block(gate, task, view, &mut relied_on)?;
+        let mut block = match stopped {
+            Some(_) => stopped,
+            None => judge.find_block(gate, task, view, &mut relied_on)?,
+        };
         for subject in &relied_on {
             block = block.map_or_else(
                 || withdrawn::block(judge, footing, subject),

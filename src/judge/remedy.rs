@@ -35,6 +35,11 @@ pub fn decide(verb: &str, subject: &Awaited) -> String {
     format!("hooks {verb} {}{}", quote(&subject.kind), task.unwrap_or_default())
 }
 
+/// Takes the trusted base into the branch.
+pub fn merge(base: ObjectId) -> String {
+    format!("git merge --no-edit {}", base.short())
+}
+
 /// Takes paths out of the commit and leaves them in the work tree.
 pub(super) fn leave_out(case: &Case<'_>, advice: &str, paths: &[RepoPath]) -> Fix {
     let commit = case.commit;
@@ -180,11 +185,11 @@ pub(super) fn unmerge(case: &Case<'_>, advice: &str) -> Fix {
 
 /// Steps that rewrite the judged branch, as one command: if one fails, as a rebase does on
 /// uncommitted changes, the next must not run on some other commit.
-pub(super) fn on_branch(moment: &Moment, steps: impl IntoIterator<Item = String>) -> String {
+pub fn on_branch(moment: &Moment, steps: impl IntoIterator<Item = String>) -> String {
     switch(moment).into_iter().chain(steps).collect::<Vec<_>>().join(" && ")
 }
 
-pub(super) fn switch(moment: &Moment) -> Vec<String> {
+fn switch(moment: &Moment) -> Vec<String> {
     let Moment::Recorded { elsewhere: Some(place), .. } = moment else { return Vec::new() };
     vec![match ObjectId::from_hex(place) {
         Some(id) => format!("git switch --detach {}", id.short()),

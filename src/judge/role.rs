@@ -12,6 +12,8 @@ use crate::model::text::{either, excerpt, nearest};
 use crate::model::{Change, Finding, Fix, Rule};
 use crate::policy::{Person, Policy};
 
+const NO_AGENT_ROLE: &str = "an admin must first add a role for this work to hooks.toml";
+
 type Resolved = Result<Option<String>, Box<Finding>>;
 
 /// Whoever is at the keyboard.
@@ -80,10 +82,13 @@ pub fn acting(policy: &Policy, actor: &Actor, message: &str) -> Resolved {
     };
     let Some(name) = declared.or(named).or_else(by_identity) else { return Ok(None) };
     if policy.roles[name].human && actor.inside_agent {
-        let others = either(open_to(policy, actor));
+        let advice = match open_to(policy, actor).as_slice() {
+            [] => NO_AGENT_ROLE.to_owned(),
+            open => format!("work as {}, and leave {name}'s part to the person", either(open)),
+        };
         let mut finding = refusal(
             format!("{name} is a person's role, and this is a coding agent"),
-            Fix::new(format!("work as {others}, and leave {name}'s part to the person")),
+            Fix::new(advice),
         );
         finding.origin = Some(policy.origin("role", policy.role(name).expect("resolved").0));
         finding.role = Some(name.to_owned());
@@ -209,9 +214,16 @@ fn is_agent(co_author: &str) -> bool {
 }
 
 /// The role most likely to have made these changes: one that owns them all, an agent's first.
-pub(super) fn likely<'p>(policy: &'p Policy, changes: &[&Change]) -> Option<&'p str> {
-    let owners: Vec<_> = changes.iter().map(|change| policy.ownership(&change.path)).collect();
+pub(super) fn likely<'p, 'c>(
+    policy: &'p Policy,
+    commit: &Commit,
+    changes: impl IntoIterator<Item = &'c Change>,
+) -> Option<&'p str> {
+    let author = Person::new(&commit.author);
+    let owners: Vec<_> = changes.into_iter().map(|change| policy.ownership(&change.path)).collect();
     let fitting = policy.roles.iter().filter(|(name, _)| owners.iter().all(|o| o.admits(name)));
+    // Before a commit is made, its author is not known.
+    let fitting = fitting.filter(|(_, role)| commit.id.is_none() || role.admits(&author));
     let best = fitting.min_by_key(|(_, role)| (role.admin, role.human, !role.members.is_empty()));
     best.map(|(name, _)| name.as_str())
 }
@@ -244,8 +256,8 @@ pub(super) const MISSING: &str = "a commit needs a role, and this one has none";
 fn missing(case: &Case<'_>, changes: &[&Change]) -> Finding {
     let policy = case.policy;
     let agents = || policy.roles.iter().filter(|(_, role)| !role.human && role.members.is_empty());
-    let likely =
-        likely(policy, changes).filter(|role| case.is_recorded() || !policy.roles[*role].human);
+    let likely = likely(policy, case.commit, changes.iter().copied())
+        .filter(|role| case.is_recorded() || !policy.roles[*role].human);
     let fix = match likely {
         Some(role) if case.is_recorded() => remedy::amend(
             case,
@@ -255,6 +267,10 @@ fn missing(case: &Case<'_>, changes: &[&Change]) -> Finding {
         ),
         Some(role) => {
             Fix::new(format!("say who you are; these paths belong to {role}")).run(take(role))
+        }
+        None if agents().next().is_none() => {
+            let advice = format!("use a role of your own; with none, {NO_AGENT_ROLE}");
+            remedy::redo(case, &Fix::new(advice))
         }
         None => {
             let roles = either(agents().map(|(name, _)| name));

@@ -11,8 +11,10 @@ pub const TASK: &str = "Task";
 pub const APPROVAL: &str = "Approval";
 /// `KIND TASK DIGEST`, of the gated changes that a verdict covers.
 pub const REVIEWED: &str = "Reviewed";
-/// The keys that the hooks write.
-pub const STAMPED: [&str; 4] = [ROLE, TASK, APPROVAL, REVIEWED];
+/// `KIND TASK DIGEST DEPARTURES SIGNATURE`, of a keyed role's decision.
+pub const SIGNATURE: &str = "Approval-Signature";
+/// The keys that rolegate writes.
+pub const STAMPED: [&str; 5] = [ROLE, TASK, APPROVAL, REVIEWED, SIGNATURE];
 
 /// Stands for the task of a kind that has none.
 const NO_TASK: &str = "-";
@@ -49,6 +51,7 @@ pub fn is_stamp(line: &str) -> bool {
     match split(line) {
         Some((ROLE | TASK, name)) => !name.contains(' '),
         Some((APPROVAL | REVIEWED, binding)) => binding.split(' ').count() == 3,
+        Some((SIGNATURE, signed)) => signed.split(' ').count() == 5,
         _ => false,
     }
 }

@@ -1,9 +1,10 @@
-//! An approval withdrawn on the trunk is withdrawn on older branches too.
+//! An approval withdrawn on the trunk is withdrawn on older branches too, and so is leave to work.
 
 use super::library::remember;
 use super::{Block, Footing, Judge, View, remedy};
 use crate::model::text::either;
-use crate::model::{Awaited, Fix, Result};
+use crate::model::{Awaited, Fix, ObjectId, Result};
+use crate::policy::Gate;
 
 /// An artifact that the trunk had approved where this branch left it, and no longer has.
 pub(super) fn block(
@@ -21,15 +22,12 @@ pub(super) fn block(
     if footing.anchor.contains(&base) || approved_in(base)? {
         return Ok(None);
     }
-    let known = judge.forks.borrow().get(&footing.anchor).copied();
-    let fork = known.map_or_else(|| judge.objects.fork_point(base, &footing.anchor), Ok)?;
-    remember(&judge.forks, footing.anchor.clone(), fork);
-    if !fork.map_or(Ok(false), approved_in)? {
+    if !fork(judge, footing, base)?.map_or(Ok(false), approved_in)? {
         return Ok(None);
     }
     let next = judge.policy.or_admins(&kind.approvers);
     let fix = Fix::new(format!("take in the trunk, and ask {} to approve it again", either(&next)))
-        .run(format!("git merge --no-edit {}", base.short()))
+        .run(remedy::merge(base))
         .run(remedy::decide("approve", subject));
     Ok(Some(Block {
         reason: format!("the approval of {subject} was withdrawn on the trunk"),
@@ -37,4 +35,29 @@ pub(super) fn block(
         subject: subject.clone(),
         next: next.into_iter().map(str::to_owned).collect(),
     }))
+}
+
+/// A latched gate that the trunk has shut since this branch left it.
+pub(super) fn stop(
+    judge: &Judge<'_>,
+    footing: &Footing,
+    gate: &Gate,
+    task: Option<&str>,
+) -> Result<Option<Block>> {
+    let Some(base) = footing.base.filter(|_| gate.is_stop()) else { return Ok(None) };
+    let shut_in = |commit| judge.stop(gate, task, View::of(Some(judge.objects.tree_of(commit)?)));
+    let Some(block) = shut_in(base)? else { return Ok(None) };
+    if fork(judge, footing, base)?.map(shut_in).transpose()?.flatten().is_some() {
+        return Ok(None);
+    }
+    let fix = Fix::new(format!("take in the trunk; then {}", block.fix.advice));
+    let reason = format!("on the trunk, {}", block.reason);
+    Ok(Some(Block { reason, fix: fix.run(remedy::merge(base)), ..block }))
+}
+
+fn fork(judge: &Judge<'_>, footing: &Footing, base: ObjectId) -> Result<Option<ObjectId>> {
+    let known = judge.forks.borrow().get(&footing.anchor).copied();
+    let fork = known.map_or_else(|| judge.objects.fork_point(base, &footing.anchor), Ok)?;
+    remember(&judge.forks, footing.anchor.clone(), fork);
+    Ok(fork)
 }

@@ -39,7 +39,8 @@ pub struct Gate {
     /// Conditions that must also hold. A missing value fails.
     #[serde(default)]
     pub require: List<Condition>,
-    /// Once `require` fails, only an `exempt` role may make the change that opens the gate again.
+    /// Once the gate is shut, only an `exempt` role may open it: by any change or, where it waits
+    /// for an `artifact`, by deleting a file.
     #[serde(default)]
     pub latch: bool,
     /// Roles that the gate does not hold.
@@ -129,6 +130,11 @@ impl Gate {
     pub fn holds_branch(&self, branch: Option<&str>) -> bool {
         self.branches.is_empty()
             || branch.is_none_or(|name| self.branches.iter().any(|b| pattern::wildcard(b, name)))
+    }
+
+    /// Whether it stops work until a person steps in, and does not merely wait for the next step.
+    pub fn is_stop(&self) -> bool {
+        self.latch && self.artifact.is_none()
     }
 
     pub fn needs_fresh(&self) -> bool {

@@ -81,6 +81,7 @@ pub(super) fn resolve(policy: &mut Policy) -> Checked {
 fn unique<'a>(what: &str, mut names: impl Iterator<Item = &'a Word>) -> Checked {
     let mut seen = HashSet::new();
     names.try_for_each(|name| {
+        ensure(!name.trim().is_empty(), name, || format!("a {what} needs a name"))?;
         ensure(seen.insert(name), name, || format!("two {what}s are named \"{name}\""))
     })
 }
@@ -198,8 +199,7 @@ fn gate(policy: &Policy, gate: &Gate) -> Checked {
     let name = &gate.name;
     let needs = |holds, what: &str| ensure(holds, name, || format!("gate \"{name}\" needs {what}"));
     needs(!gate.domains.is_empty() || !gate.paths.is_empty(), "domains or paths")?;
-    let latches = gate.artifact.is_none() && !gate.exempt.is_empty();
-    needs(!gate.latch || latches, "an exempt role, and no artifact, to use latch")?;
+    needs(!gate.latch || !gate.exempt.is_empty(), "an exempt role to use latch")?;
     needs(gate.is_on(Event::Commit) || gate.is_on(Event::Push), "on = \"commit\" or \"push\"")?;
     let push_keys = !gate.branches.is_empty() || gate.fresh == Some(true);
     needs(!push_keys || gate.is_on(Event::Push), "on = \"push\" to use branches or fresh")?;

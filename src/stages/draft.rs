@@ -1,5 +1,7 @@
 //! A commit about to be made: what it holds, whose it is, and the trailers that it needs.
 
+use std::iter::successors;
+
 use super::Work;
 use crate::env;
 use crate::judge::role::{self, Actor};
@@ -86,10 +88,22 @@ impl<'w> Draft<'w> {
     fn tasks(&self, carried: bool) -> Result<Vec<String>> {
         let (policy, text) = (&self.work.policy, self.commit.text());
         let mut tasks = task::named_in(policy, text);
-        if let Some(original) = self.reverted().filter(|_| tasks.is_empty()) {
-            tasks = task::named_in(policy, self.work.repo.commit(original)?.text());
+        if let Some(original) = tasks.is_empty().then(|| self.original()).flatten() {
+            tasks = task::named_in(policy, original.text());
         }
         if tasks.is_empty() && !carried { self.work.tasks() } else { Ok(tasks) }
+    }
+
+    /// The commit that this one reverts, or that a rebase will fold it into.
+    fn original(&self) -> Option<Commit> {
+        const FARTHEST: usize = 200;
+        let read = |id: ObjectId| self.work.repo.commit(id).ok();
+        let subject = self.commit.text().lines().next()?;
+        let Some(("fixup!" | "squash!" | "amend!", target)) = subject.split_once(' ') else {
+            return read(self.reverted()?);
+        };
+        let earlier = successors(read(self.work.head?), |commit| read(*commit.parents.first()?));
+        earlier.take(FARTHEST).find(|commit| commit.text().lines().next() == Some(target))
     }
 
     fn reverted(&self) -> Option<ObjectId> {

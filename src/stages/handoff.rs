@@ -1,7 +1,6 @@
 //! A change of role is the last easy moment to commit what the outgoing role wrote.
 
-use super::{Edit, Work, hints};
-use crate::judge::Objects;
+use super::{Work, hints};
 use crate::model::text::count;
 use crate::model::{Finding, Fix, Result, Rule};
 
@@ -12,7 +11,6 @@ impl Work {
         if self.policy.artifacts.is_empty() {
             return Ok(None);
         }
-        let (judge, tree) = (self.judge(), self.tree()?);
         let mut files = Vec::new();
         for (path, how) in
             self.repo.uncommitted(&hints::folders(self.policy.artifacts.values()), false)?
@@ -20,11 +18,9 @@ impl Work {
             if self.policy.kinds_of(&path).next().is_none() {
                 continue;
             }
-            let old =
-                self.repo.at(tree, &path)?.map(|entry| judge.content(entry)).transpose()?.flatten();
-            let edit = Edit { path: path.clone(), old, new: self.repo.read_file(&path)? };
+            let edit = self.uncommitted_edit(&path)?;
             if edit.old != edit.new
-                && self.judge_edit(Ok(Some(role.to_owned())), vec![edit])?.is_empty()
+                && self.judge_edit(Ok(Some(role.to_owned())), vec![edit])?.all_findings().is_empty()
             {
                 files.push((path, how));
             }

@@ -22,7 +22,7 @@ pub(super) fn explain(work: &Work, mut findings: Vec<Finding>) -> Result<Vec<Fin
         if let Some((path, how)) = serving(work, &subject, &listed[&subject.kind]) {
             finding.message += &format!("; {}", describe(path, *how));
             // A finished commit has to be opened up first, which its own fix does.
-            if finding.commit.is_none() {
+            if !finding.fix.commands.iter().any(|command| remedy::rewrites(command)) {
                 finding.fix = commit_first(work, &subject, path, *how)?;
             }
         }
@@ -99,7 +99,16 @@ pub(super) fn commit_first(
     let ownership = work.policy.ownership(path);
     let owners = ownership.owners();
     let acting = work.acting(env::inside_agent())?.ok().flatten();
-    let own = work.policy.roles.is_empty() || acting.is_some_and(|role| ownership.admits(&role));
+    let own =
+        work.policy.roles.is_empty() || acting.as_ref().is_some_and(|role| ownership.admits(role));
+    // Nothing says who made the edit, so an approver is not handed a command that approves it unread.
+    if own && !work.judge_edit(Ok(acting), vec![work.uncommitted_edit(path)?])?.approvals.is_empty()
+    {
+        let fix =
+            Fix::new("to commit that would be to approve it: read it first, and commit or undo it");
+        let diff = format!("git diff HEAD -- {}", remedy::pathspecs([path], work.in_subfolder()));
+        return Ok(if how == Changed { fix.run(diff) } else { fix });
+    }
     let agent = owners.iter().find(|name| !work.policy.roles[**name].human);
     let by = if own { String::new() } else { format!(" as {}", either(&owners)) };
     let unignore = if how == Ignored { ", and take it out of .gitignore" } else { "" };

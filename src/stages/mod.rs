@@ -12,6 +12,7 @@ pub mod journal;
 mod message_file;
 mod policy_source;
 pub mod push;
+mod quality;
 mod range;
 pub mod receive;
 mod settings;

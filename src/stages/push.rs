@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::rc::Rc;
 
 use super::{Range, Site, Work, hints, hook, policy_source, work};
-use crate::checks::{self, Content, Request};
+use crate::checks;
 use crate::env;
 use crate::git::Repo;
 use crate::judge::operation::{self, Attempt};
@@ -61,34 +61,12 @@ pub fn pre_push(args: &[OsString]) -> Result<Verdict> {
     for arrival in
         arrivals.iter().filter(|arrival| checked.insert((arrival.range.tip, arrival.range.old)))
     {
-        let findings = check(
-            &repo,
-            &arrival.range,
-            &arrival.policy,
-            Some(Event::Push),
-            &checks::Options::default(),
-        )?;
+        let (range, options) = (&arrival.range, checks::Options::default());
+        let policy = range.policy_of_own_trunk(&repo)?.unwrap_or(Rc::clone(&arrival.policy));
+        let findings = range.check(&repo, &policy, Some(Event::Push), &options)?;
         verdict.add(Verdict { findings, warn_only: arrival.policy.warns_only() });
     }
     Ok(verdict)
-}
-
-pub(super) fn check(
-    repo: &Repo,
-    range: &Range,
-    policy: &Policy,
-    event: Option<Event>,
-    options: &checks::Options,
-) -> Result<Vec<Finding>> {
-    if !policy.checks.values().any(|check| event.is_none_or(|event| check.is_on(event))) {
-        return Ok(Vec::new());
-    }
-    let changed = range.net_changes(repo)?;
-    checks::run(
-        repo,
-        policy,
-        &Request { content: Content::Commit(range.tip), event, changed: Some(&changed), options },
-    )
 }
 
 /// `local-ref local-id remote-ref remote-id`. The first is as typed, and may hold spaces.
@@ -136,6 +114,8 @@ struct Push<'a> {
     /// False for a deletion, and for a ref that leads to no commit.
     has_commits: bool,
     forced: bool,
+    /// The default branch that this new one would replace as the trusted base.
+    displaced: Option<String>,
 }
 
 impl<'a> Push<'a> {
@@ -162,7 +142,12 @@ impl<'a> Push<'a> {
         };
         let elsewhere = elsewhere(repo, update, tip)?;
         let range = Range { elsewhere, ..Range::pushed(repo, site, branch, old, tip)? };
-        Ok(Some(Self { repo, update, pusher, range, has_commits: new.is_some(), forced }))
+        // A clone may only be guessing at its remote's default branch.
+        let created = branch.filter(|_| update.old.is_none() && *site == Site::Here);
+        let displaced = created.map(|name| site.displaced_by(repo, name)).transpose()?;
+        let displaced = displaced.flatten().map(|default| default.name);
+        let has_commits = new.is_some();
+        Ok(Some(Self { repo, update, pusher, range, has_commits, forced, displaced }))
     }
 
     fn judge(self, verdict: &mut Verdict) -> Result<Option<Arrival>> {
@@ -242,6 +227,8 @@ impl<'a> Push<'a> {
         if !is_admin && outcome.map_or(Ok(false), |outcome| self.revives_policy(outcome))? {
             findings.push(judge::outdated(self.range.base));
         }
+        let displaced = self.displaced.as_deref().filter(|_| !is_admin);
+        findings.extend(displaced.map(|default| operation::displacing(policy, target, default)));
         Ok(findings)
     }
 

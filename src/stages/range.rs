@@ -7,7 +7,7 @@ use super::policy_source;
 use super::trunks::{Branch, Site};
 use crate::git::Repo;
 use crate::judge::{BasePolicy, Claim, Commit, Footing, Moment, Objects, Outcome, Replay, Ruling};
-use crate::model::{Change, ObjectId, Result};
+use crate::model::{ObjectId, Result};
 use crate::policy::{Gate, Policy};
 
 #[derive(Clone)]
@@ -129,6 +129,10 @@ impl Range {
         self.policy.as_ref().map(|base| &*base.policy)
     }
 
+    pub(super) fn moment(&self) -> Moment {
+        Moment::Recorded { tip: self.tip, elsewhere: self.elsewhere.clone() }
+    }
+
     /// The commits that the target lacks; `None` where those are all that are read.
     fn added(&self, repo: &Repo) -> Result<Option<HashSet<ObjectId>>> {
         let Some(old) = self.old.filter(|old| !self.settled.contains(old)) else { return Ok(None) };
@@ -145,7 +149,7 @@ impl Range {
     ) -> Result<Replay<'r>> {
         let links = repo.links(self.tip, &self.settled)?;
         let added = self.added(repo)?;
-        let moment = Moment::Recorded { tip: self.tip, elsewhere: self.elsewhere.clone() };
+        let moment = self.moment();
         let footing =
             Footing { moment, base: self.base, trunks: self.trunks.clone(), anchor: Vec::new() };
         let mut replay = Replay::new(repo, self.policy.clone(), footing);
@@ -172,16 +176,6 @@ impl Range {
     pub fn unsquashed(&self, repo: &Repo) -> Result<Option<Self>> {
         let source = self.old.map(|old| repo.squashed_from(old, self.tip)).transpose()?;
         Ok(source.flatten().map(|tip| Self { tip, ..self.clone() }))
-    }
-
-    /// How the tip differs from where it left its target, for checks that ask what changed.
-    pub fn net_changes(&self, repo: &Repo) -> Result<Vec<Change>> {
-        let fork = self
-            .old
-            .or(self.base)
-            .map(|target| repo.fork_point(target, &[self.tip]))
-            .transpose()?;
-        repo.changes_between(fork.flatten(), self.tip)
     }
 }
 

@@ -52,20 +52,35 @@ impl Site {
 
     /// `hint` is a policy whose `trunks` are tried where the site names no default itself.
     pub fn default_branch(&self, repo: &Repo, hint: Option<&Policy>) -> Result<Option<Branch>> {
+        for name in &self.default_names(repo, hint) {
+            if let Some(branch) = self.branch(repo, name)? {
+                return Ok(Some(branch));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first of these that exists is the default branch.
+    fn default_names(&self, repo: &Repo, hint: Option<&Policy>) -> Vec<String> {
         let link = match self {
-            Self::Hosted { default, .. } => return self.branch(repo, default),
+            Self::Hosted { default, .. } => return vec![default.clone()],
             Self::Remote(_) => repo.link_target(&(self.prefix() + "HEAD")),
             Self::Here => repo.link_target("HEAD").filter(|_| repo.is_bare()),
         };
         let named = link.as_deref().and_then(|link| link.strip_prefix(&self.prefix()));
         let listed =
             hint.into_iter().flat_map(|policy| policy.trunks.iter()).map(|trunk| trunk.as_str());
-        for name in named.into_iter().chain(listed).chain(USUAL) {
-            if let Some(branch) = self.branch(repo, name)? {
-                return Ok(Some(branch));
-            }
-        }
-        Ok(None)
+        named.into_iter().chain(listed).chain(USUAL).map(str::to_owned).collect()
+    }
+
+    /// The default branch whose place a new branch would take, as `master` takes that of `main`
+    /// on a server whose `HEAD` was never set.
+    pub fn displaced_by(&self, repo: &Repo, new: &str) -> Result<Option<Branch>> {
+        let names = self.default_names(repo, None);
+        let outranks = |default: &Branch| {
+            names.iter().take_while(|name| **name != default.name).any(|name| name == new)
+        };
+        Ok(self.default_branch(repo, None)?.filter(outranks))
     }
 
     /// The branches that a policy lists as trunks or, where it lists none, the default one.

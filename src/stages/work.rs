@@ -8,7 +8,7 @@ use super::{Range, Settings, hints, policy_source};
 use crate::env;
 use crate::git::Repo;
 use crate::judge::role::{self, Actor, Declared};
-use crate::judge::{Claim, Commit, Footing, Judge, Moment, Objects};
+use crate::judge::{Claim, Commit, Footing, Judge, Moment, Objects, Ruling};
 use crate::model::{Change, Finding, Mode, ObjectId, RepoPath, Result, Verdict};
 use crate::policy::{Person, Policy};
 
@@ -192,7 +192,7 @@ impl Work {
         &self,
         role: Result<Option<String>, Box<Finding>>,
         edits: Vec<Edit>,
-    ) -> Result<Vec<Finding>> {
+    ) -> Result<Ruling> {
         let judge = self.judge();
         let entry =
             |content: Option<Vec<u8>>| content.map(|content| judge.draft(content, Mode::File));
@@ -204,7 +204,17 @@ impl Work {
         let footing = self.footing(Moment::Edit, &parents)?;
         let commit = Commit { parents, before: self.tree()?, changes, ..Commit::default() };
         let claim = Claim { role, tasks: self.tasks()?, implicit: false };
-        Ok(judge.commit(&commit, &claim, &footing)?.all_findings())
+        judge.commit(&commit, &claim, &footing)
+    }
+
+    /// How a file in the work tree differs from `HEAD`.
+    pub(super) fn uncommitted_edit(&self, path: &RepoPath) -> Result<Edit> {
+        let old = self.repo.at(self.tree()?, path)?.map(|entry| self.judge().content(entry));
+        Ok(Edit {
+            path: path.clone(),
+            old: old.transpose()?.flatten(),
+            new: self.repo.read_file(path)?,
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use self::findings::{Cure, Findings};
 use super::case::{Claim, Commit, Footing, Ruling};
-use super::{Judge, Ledger, Objects, policy as policy_rule, role, withdrawn};
+use super::{Judge, Ledger, Objects, policy as policy_rule, remedy, role, withdrawn};
 use crate::model::{Finding, Fix, ObjectId, Result, Rule, Verdict};
 use crate::policy::{self, Policy};
 
@@ -233,7 +233,7 @@ impl<'o> Replay<'o> {
                 self.found.add(finding, in_force.warns_only(), None);
             }
         }
-        self.found.offer_trailers(self.objects, &self.footing.moment)?;
+        self.found.offer_trailers(self.objects, &self.footing)?;
         Ok(Outcome {
             verdict: self.found.verdict(in_force.warns_only()),
             policy: in_force.judge.map(|judge| Rc::clone(&judge.policy)),
@@ -251,7 +251,7 @@ fn objects_to_policy(ruling: &Ruling) -> bool {
 /// A policy that would take effect without having replaced the one in force.
 pub fn outdated(base: Option<ObjectId>) -> Finding {
     let mut fix = Fix::new("merge the base first, so that the change builds on its policy");
-    fix.commands.extend(base.map(|base| format!("git merge --no-edit {}", base.short())));
+    fix.commands.extend(base.map(remedy::merge));
     let message = format!("this changes a {} that is not the one in force", policy::FILE);
     Finding::new(Rule::Policy, message, fix).paths(vec![policy_rule::path()])
 }

@@ -8,12 +8,11 @@
 use super::ssh::{self, Seal};
 use crate::artifact;
 use crate::judge::case::Case;
-use crate::judge::trailers::{self, Trailers};
+use crate::judge::trailers::{self, SIGNATURE, Trailers};
 use crate::judge::{Commit, File, Footing, Judge, policy};
 use crate::model::{Awaited, Change, Digest, Error, Result};
 use crate::policy::Role;
 
-const TRAILER: &str = "Approval-Signature";
 /// Stands for no departures.
 const NONE: &str = "-";
 
@@ -32,7 +31,7 @@ impl Statement {
     pub fn trailer(&self, armored: &str) -> Result<String> {
         let word = ssh::unarmor(armored)
             .ok_or_else(|| Error::new("the signing program gave no SSH signature"))?;
-        Ok(format!("{TRAILER}: {} {word}\n", self.0))
+        Ok(format!("{SIGNATURE}: {} {word}\n", self.0))
     }
 }
 
@@ -112,7 +111,8 @@ pub(super) fn fit(case: &Case<'_>, role: &Role) -> Result<Fit> {
 fn signed_lines<'a>(case: &Case<'a>, role: &Role) -> Vec<(&'a str, (Awaited, &'a str))> {
     // A squash may gather a few. Each costs a verification, and perhaps a walk of the history.
     const MOST: usize = 16;
-    let lines = case.trailers.values(TRAILER).filter(|value| value.split_whitespace().count() > 2);
+    let lines =
+        case.trailers.values(SIGNATURE).filter(|value| value.split_whitespace().count() > 2);
     let verified = |(value, binding): (&'a str, (Awaited, &'a str))| {
         let words: Vec<&str> = value.split_whitespace().collect();
         let [.., marks, signature] = words[..] else { return None };
@@ -120,7 +120,7 @@ fn signed_lines<'a>(case: &Case<'a>, role: &Role) -> Vec<(&'a str, (Awaited, &'a
         let seal = ssh::check(role, Statement::NAMESPACE, &payload, signature);
         (seal == Seal::Good).then_some((marks, binding))
     };
-    lines.zip(case.trailers.bindings(TRAILER)).take(MOST).filter_map(verified).collect()
+    lines.zip(case.trailers.bindings(SIGNATURE)).take(MOST).filter_map(verified).collect()
 }
 
 /// Whether the signer had seen each of these. A squash may have taken away some that they saw.

@@ -6,7 +6,7 @@ mod plan;
 pub use event::on_github;
 pub use plan::job;
 
-use super::{Range, policy_source, push};
+use super::{Range, policy_source};
 use crate::checks;
 use crate::git::{self, Repo};
 use crate::judge::Outcome;
@@ -58,7 +58,7 @@ impl Job {
                 let fix = Fix::new("judge the commits here, and run the checks under pull_request");
                 return Err(Error::new(message).fix(fix.run("hooks ci --no-checks")));
             }
-            let findings = push::check(repo, &self.checked, &policy, None, options)?;
+            let findings = self.checked.check(repo, &policy, None, options)?;
             verdict.add(Verdict { findings, warn_only: policy.warns_only() });
         }
         Ok((verdict, added))

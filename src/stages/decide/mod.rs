@@ -50,6 +50,12 @@ impl Decision {
         for (file, standing) in &files {
             match self.target(kind, standing)? {
                 Some(state) => rewrites.push(Rewrite::of(work, &draft.judge, file, kind, state)?),
+                None if self.approve && !self.may_decide(work, kind)? => {
+                    return Err(Error::new(format!(
+                        "{subject} {} already",
+                        standing.describe(kind)
+                    )));
+                }
                 None if self.approve => {
                     let digest = draft.judge.text_digest(file, &subject)?;
                     lines.push((trailers::APPROVAL, trailers::binding(&subject, &digest)));
@@ -60,7 +66,9 @@ impl Decision {
         draft.commit.changes = rewrites.iter().map(|rewrite| rewrite.change.clone()).collect();
 
         let verb = if self.approve && rewrites.is_empty() { "reaffirm" } else { self.verb() };
-        let summary = format!("{verb} {subject}");
+        let state = self.state.as_deref().and_then(|asked| kind.state(asked));
+        let state = state.map(|state| format!(" as {state}")).unwrap_or_default();
+        let summary = format!("{verb} {subject}{state}");
         let judged = draft.judge(Some(self.message(work, &summary, &lines)), false)?;
         if !work.verdict(judged.findings.clone()).ok() {
             return Ok(Err(judged.findings));

@@ -79,7 +79,7 @@ impl Decision {
             Ok(role) => role,
             Err(finding) => return Ok(Some(*finding)),
         };
-        if !work.policy.approves(role.as_deref(), kind) {
+        if !work.policy.approves(role.as_deref(), kind) && !self.is_step_of(role.as_deref(), kind) {
             let approvers = work.policy.or_admins(&kind.approvers);
             let own = work
                 .policy
@@ -104,6 +104,19 @@ impl Decision {
             Finding::new(Rule::Approval, hints::describe(path, *how), fix)
                 .paths(vec![path.clone()]),
         ))
+    }
+
+    pub(super) fn may_decide(&self, work: &Work, kind: &Artifact) -> Result<bool> {
+        let role = work.acting(env::inside_agent())?.ok().flatten();
+        Ok(work.policy.approves(role.as_deref(), kind))
+    }
+
+    /// Whether a transition to the state asked for names this role. The judge says the rest.
+    fn is_step_of(&self, role: Option<&str>, kind: &Artifact) -> bool {
+        let state = self.state.as_deref().and_then(|asked| kind.state(asked));
+        role.zip(state).is_some_and(|(role, state)| {
+            kind.transitions.iter().any(|step| step.by.admits(role) && step.to.admits(state))
+        })
     }
 
     /// The state to put a file in; `None` where it is there already.

@@ -1,6 +1,6 @@
 //! Each gate's state for the current tasks, and what follows from them.
 
-use crate::judge::{Block, View, needs_task};
+use crate::judge::{Block, Judge, View, needs_task};
 use crate::model::text::either;
 use crate::model::{Finding, Fix, Result, Rule};
 use crate::policy::{Event, Gate, Operation};
@@ -55,8 +55,28 @@ pub fn states<'w>(
             states.push(GateState { gate, task: task.map(str::to_owned), state, exempt });
         }
     }
+    shut_stale(work, &judge, &mut states)?;
     explain(work, &mut states)?;
     Ok(states)
+}
+
+/// Only a replay tells whether a verdict is fresh, so there is none until a verdict is given.
+fn shut_stale(work: &Work, judge: &Judge<'_>, states: &mut [GateState<'_>]) -> Result<()> {
+    let has_verdict =
+        |it: &&mut GateState<'_>| matches!(it.state, State::Open) && it.gate.needs_fresh();
+    let mut open = states.iter_mut().filter(has_verdict).peekable();
+    // A shallow clone may lack the history, and still gets its briefing.
+    if open.peek().is_some()
+        && !work.repo.is_shallow()
+        && let Some(range) = work.unsettled()?
+    {
+        let ledger = range.replay(&work.repo, |_, _| {})?.ledger;
+        for it in open {
+            let block = ledger.staleness(judge, it.gate, it.task.as_deref())?;
+            it.state = block.map_or(State::Open, State::Shut);
+        }
+    }
+    Ok(())
 }
 
 /// Says where an artifact is only waiting to be committed, as a refusal would.

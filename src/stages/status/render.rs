@@ -185,9 +185,6 @@ fn patterns(domain: &Domain) -> Vec<&str> {
 fn gate_line(gate: &GateState<'_>) -> Option<String> {
     let state = match &gate.state {
         State::Off => return None,
-        State::Open if gate.gate.needs_fresh() => {
-            "open, if the verdict covers the latest changes".into()
-        }
         State::Open => "open".into(),
         State::NeedsTask => "needs a task".into(),
         State::Shut(block) => format!("shut: {}", block.reason),

@@ -252,3 +252,9 @@ fn a_passphrase_is_asked_for_and_a_wrong_one_changes_nothing() {
     assert_eq!(sandbox.read(PLAN), DRAFT);
     answering("secret").exits(0);
 }
+
+#[test]
+fn a_signature_is_no_overlong_line_of_a_conventional_commit() {
+    let sandbox = keyed("[message]\nconventional = true\n");
+    sandbox.ok(&format!("{APPROVE}; {REJECT}; {CI}; {PUSH}"));
+}

@@ -65,3 +65,11 @@ fn the_policy_may_give_ids_a_form() {
     s.refused("task", "hooks task 1a").says("matches [0-9]+").says("hooks.toml:");
     s.ok("hooks task 12");
 }
+
+#[test]
+fn a_fixup_takes_the_task_of_the_commit_that_it_mends() {
+    let s = super::as_dev("");
+    s.ok("put src/a; git commit -qm 'feat: a'; hooks task --unset
+        put src/a; git commit -q --fixup HEAD");
+    assert_eq!(super::trailers(&s, "HEAD"), "Role: dev, Task: 1");
+}

@@ -60,3 +60,15 @@ fn a_stacked_request_answers_for_its_own_commits() {
     team.ok("hooks ci --branch lower").says("passed: 1 commit");
     team.refuses("domain");
 }
+
+#[test]
+fn only_an_admin_gives_a_server_with_no_head_another_default_branch() {
+    let team = Team::new();
+    team.ok("git -C ../origin.git symbolic-ref HEAD refs/heads/master");
+    for commit in ["HEAD^", "HEAD"] {
+        let push = format!("git push origin {commit}:refs/heads/master");
+        team.0.refused("operation", &push).says("in place of main");
+    }
+    team.ok("git push -q origin HEAD:refs/heads/develop
+        REMOTE_USER=lead@example.com git push -q origin HEAD:refs/heads/master");
+}

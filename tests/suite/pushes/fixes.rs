@@ -133,3 +133,40 @@ fn for_a_force_push_to_the_trunk() {
     s.follow(&s.refused("operation", &format!("{PUSH} -f")));
     s.ok(&format!("{PUSH}; test -f README.md"));
 }
+
+#[test]
+fn for_several_commits_around_a_merge_of_the_trunk() {
+    let merge = "git switch -q main; put README.md; git unhooked commit -qm x; git unhooked push -q
+        git switch -q work; git merge -q --no-edit main";
+    let s = mends(&format!("{UNSTAMPED}; {merge}; {UNSTAMPED}"), &["role"]);
+    s.ok("git merge-base --is-ancestor origin/main work");
+}
+
+#[test]
+fn for_no_role_only_one_that_the_author_may_take_is_named() {
+    let s = as_dev("");
+    s.ok("put README.md; git unhooked commit -qm x --author 'Other <other@example.com>'");
+    refused(&s, "role").omits("Role: lead");
+}
+
+const NEW_CHECK: &str =
+    "put lint.sh true; put hooks.toml '[checks.lint]'; put hooks.toml 'run = \"sh lint.sh\"'
+    git commit -qm 'chore: lint'; git push -q origin main";
+
+#[test]
+fn for_a_check_that_is_newer_than_the_branch() {
+    let s = Sandbox::with_policy("version = 1\n");
+    s.ok(&format!("git switch -qc work; {WORK}; git switch -q main; {NEW_CHECK}"));
+    s.follow(&refused(&s, "check").says("newer than the branch"));
+    s.ok("git push origin work").says("lint: passed");
+}
+
+#[test]
+fn a_branch_of_a_release_trunk_needs_no_check_of_the_default_one() {
+    let s = Sandbox::with_policy("trunks = ['main', 'release/*']\n");
+    s.ok(&format!(
+        "git push -q origin main:release/1; git branch work; {NEW_CHECK}
+        git switch -q work; {WORK}; git push -q origin work; git push -q origin work:release/1"
+    ));
+    s.refused("check", "hooks ci");
+}

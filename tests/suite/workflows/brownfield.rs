@@ -68,3 +68,16 @@ fn a_team_that_uses_only_stories_meets_no_other_gate() {
     it.write("docs/qa/gates/1.2.yml", "gate: PASS").commits("qa");
     it.pushes("devops");
 }
+
+#[test]
+fn an_approval_given_before_the_reviews_covers_none_of_them() {
+    let it = Project::new("aiox", "1.2");
+    it.write(QA_REVIEW, APPROVED).commits("qa");
+    it.write(ARCHITECTURE, "found").commits("architect");
+    it.write(FRONTEND, "found").commits("ux");
+    it.write(DEBTS, "found").commits("architect");
+    it.write(UX_REVIEW, "found").commits("ux");
+    it.may_not_push("devops", "gate", "stale");
+    it.approves("qa", "debt-review");
+    it.pushes("devops");
+}

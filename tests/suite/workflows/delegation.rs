@@ -44,6 +44,7 @@ fn a_delegated_task_waits_at_each_of_its_gates() {
     it.write(CODE, "early").waits("neo", "A");
     it.edit(task, "null # A", "SI # A").may_not_commit("architect", "approval");
     it.edit(task, "activation:", "note:").may_not_commit("neo", "domain");
+    it.delete(task).waits("architect", "B");
     it.approves("developer", "activation");
 
     it.edit(task, "to come", "one form").edit(task, "blocked", "in-progress").commits("neo");

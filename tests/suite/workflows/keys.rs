@@ -36,7 +36,8 @@ fn each_reads_the_whole_file_where_it_has_none_of_the_sections() {
 #[test]
 fn a_key_that_cannot_work_is_an_error() {
     for (keys, cause) in [
-        ("latch = true", "no artifact, to use latch"),
+        ("[[gates]]\nname = 'x'\npaths = 'x'\nlatch = true", "an exempt role to use latch"),
+        ("[[domains]]\nname = ' '\npaths = 'x'", "a domain needs a name"),
         ("require.each.matches = '('", "not a regular expression"),
         ("require.each.under = 'Needs'", "matches"),
     ] {

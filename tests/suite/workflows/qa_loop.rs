@@ -78,3 +78,28 @@ fn a_waiver_counts_only_when_it_is_complete() {
     it.write(VERDICT, WAIVED).commits("qa");
     it.pushes("devops");
 }
+
+#[test]
+fn the_fifth_round_may_still_end_well() {
+    const LOOP: &str = "qa/1.2/loop-status.json";
+    let it = in_review();
+    let fifth = |last: &str| format!(r#"{{"currentIteration": 5, "history": [{last}]}}"#);
+    it.write(LOOP, &fifth(r#"{"iteration": 4, "verdict": "REJECT"}"#)).commits("qa");
+    it.write(LOOP, &fifth(r#"{"iteration": 5, "verdict": "APPROVE"}"#)).commits("qa");
+    it.write(LOOP, &fifth(r#"{"iteration": 5, "verdict": "REJECT"}"#)).commits("qa");
+    it.write(CODE, "fix 6").waits("dev", "loop-limit");
+}
+
+#[test]
+fn an_escalation_on_the_trunk_stops_an_older_branch() {
+    const LOOP: &str = "qa/1.2/loop-status.json";
+    let it = in_review();
+    it.write("docs/qa/gates/1.2.yml", "gate: PASS").commits("qa");
+    it.sandbox.ok("git branch work; git reset -q --hard origin/main");
+    it.write(LOOP, &round(2, "escalated", "REJECT")).commits("qa");
+    it.pushes("devops");
+    let refusal = it.sandbox.refused("gate", "git switch -q work; hooks ci").says("on the trunk");
+    it.sandbox.follow(&refusal);
+    it.delete(LOOP).commits("lead");
+    it.sandbox.ok("hooks ci");
+}

@@ -94,3 +94,13 @@ fn a_complex_spec_takes_a_second_round() {
     it.write(CRITIQUE, &critique("APPROVED", 4.5, 2)).commits("qa");
     it.write(PLAN, "steps: []").commits("architect");
 }
+
+#[test]
+fn only_the_lead_abandons_a_spec_and_the_refusal_names_its_next_step() {
+    let it = assessed("STANDARD", 9);
+    it.write(CODE, "early").waits("dev", "specified").says("hand over to analyst");
+    it.delete(REQUIREMENTS).waits("pm", "specified");
+    it.delete(COMPLEXITY).waits("architect", "planned");
+    it.delete(REQUIREMENTS).delete(COMPLEXITY).commits("lead");
+    it.write(CODE, "by the story alone").commits("dev");
+}

@@ -63,9 +63,10 @@ fn an_aiox_story_takes_no_shortcut_from_draft_to_push() {
     it.edit(STORY, "In Progress", "Done").may_not_commit("dev", "approval");
     it.edit(STORY, "In Progress", "Ready for Review").commits("dev");
     it.may_not_push("devops", "gate", "verdict");
+    it.write(VERDICT, "gate: FAIL\n").may_not_push("devops", "gate", "commit it first as qa");
     it.write(VERDICT, "gate: PASS\n").may_not_commit("dev", "approval");
     it.write(VERDICT, "gate: FAIL\n").commits("qa");
-    it.may_not_push("devops", "gate", "FAIL");
+    it.may_not_push("devops", "gate", "put right what was found");
     it.write(VERDICT, "gate: WAIVED\nwaiver: { active: true }\n").commits("qa");
     it.may_not_push("devops", "gate", "waiver.reason");
     it.edit(STORY, "- built\n", "- built\n\n---\n\n## QA Results\n\nStatus: Done\n");
@@ -97,7 +98,14 @@ fn a_bmad_6_story_is_pushed_once_its_reviewer_calls_it_done() {
     it.edit(STORY, "ready-for-dev", "review").write("src/login.py", "built").commits("dev");
     it.may_not_push("dev", "gate", "InReview");
     it.edit(STORY, "review", "done").may_not_commit("dev", "approval");
-    it.edit(STORY, "review", "done").commits("qa");
+    it.sandbox.ok("git switch -qc late");
+    it.write("src/late.py", "unreviewed").commits("dev");
+    let done = "hooks approve story --task 1-2 --state done --yes";
+    it.sandbox.refused("approval", &format!("git switch -q main; HOOKS_ROLE=dev {done}"));
+    it.sandbox.ok(&format!("HOOKS_ROLE=qa {done}; git merge -q --no-edit late")).says("as Done");
+    it.may_not_push("dev", "gate", "stale");
+    it.sandbox.ok("HOOKS_TASK=1-2 hooks status").says("is stale");
+    it.sandbox.ok("git reset -q --hard HEAD^; HOOKS_TASK=1-2 hooks status").omits("stale");
     it.sandbox.ok("HOOKS_ROLE=dev git push -q");
 }
 
@@ -145,4 +153,14 @@ fn aiox_finds_the_task_in_names_messages_and_branches() {
         assert_eq!(policy.tasks.cited(message).join(" "), tasks, "{message}");
     }
     assert_eq!(policy.tasks.of_branch("feature/2.1-name"), ["2.1"]);
+}
+
+#[test]
+fn an_approver_is_not_told_to_commit_an_edit_unread() {
+    const STORY: &str = "docs/stories/1.2.story.md";
+    let it = Project::new("aiox", "1.2");
+    it.write(STORY, &DRAFT.replace("Draft", "Ready")).commits("po");
+    it.edit(STORY, "is refused", "is accepted");
+    let refusal = it.sandbox.refused("approval", "HOOKS_ROLE=po hooks approve story --task 1.2");
+    it.sandbox.follow(&refusal.omits("git commit")).says("+- [ ] A wrong password is accepted");
 }
