@@ -47,3 +47,7 @@ pub fn current_exe() -> Result<PathBuf> {
 pub fn inside_agent() -> bool {
     AGENT_VARIABLES.iter().any(|name| var_os(name).is_some())
 }
+
+pub fn terminal_is_dumb() -> bool {
+    var_os("TERM").is_some_and(|term| term == "dumb")
+}

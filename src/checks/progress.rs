@@ -21,8 +21,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(quiet: bool) -> Self {
-        let is_dumb = env::var("TERM").is_some_and(|term| term == "dumb");
-        let is_live = !is_dumb && std::io::stderr().is_terminal();
+        let is_live = !env::terminal_is_dumb() && std::io::stderr().is_terminal();
         Self { quiet, is_live, drawn: None, announced: HashSet::new() }
     }
 

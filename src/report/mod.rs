@@ -15,11 +15,7 @@ use crate::env;
 /// `None` colours a terminal, unless it is a dumb one or `NO_COLOR` is set.
 pub fn set_color(wanted: Option<bool>) {
     let terminal = || std::io::stderr().is_terminal() && std::io::stdout().is_terminal();
-    let auto = || {
-        env::var_os("NO_COLOR").is_none()
-            && env::var("TERM").as_deref() != Some("dumb")
-            && terminal()
-    };
+    let auto = || env::var_os("NO_COLOR").is_none() && !env::terminal_is_dumb() && terminal();
     colored::control::set_override(wanted.unwrap_or_else(auto));
 }
 
