@@ -49,14 +49,15 @@ static ARGS: LazyLock<Args> = LazyLock::new(Args::parse);
 fn main() {
     let args = &*ARGS;
     let wanted = |part| args.parts.is_empty() || args.parts.contains(&part);
+    // First, while this process is small: a child's peak memory starts from its parent's.
+    if wanted(Part::Scaling) {
+        scaling::run(args.turns.min(11));
+    }
     if wanted(Part::Commit) {
         commit::run(args.turns);
     }
     if wanted(Part::Replay) {
         replay::run(args.turns.min(11));
-    }
-    if wanted(Part::Scaling) {
-        scaling::run(args.turns.min(11));
     }
     if wanted(Part::Commands) {
         commands::run(args.turns.min(11), &args.repo);
