@@ -66,7 +66,7 @@ pub fn run(turns: usize, repositories: &[PathBuf]) {
     let mut columns = ["", "1,000 files", "100,000 files"].map(str::to_owned).to_vec();
     let mut fixtures = vec![Fixture::with_files(1_000), Fixture::with_files(100_000)];
     for repository in repositories {
-        columns.push(repository.file_name().unwrap().to_string_lossy().into_owned());
+        columns.push(repository.file_name().unwrap_or_default().to_string_lossy().into_owned());
         fixtures.push(Fixture::cloning(repository));
     }
     table("Every command, in ms", &columns);

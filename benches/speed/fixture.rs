@@ -70,7 +70,7 @@ impl Fixture {
     pub fn cloning(repository: &Path) -> Self {
         let fixture = Self::new();
         let mut clone = fixture.command("git");
-        clone.args(["clone", "-q"]).arg(repository.canonicalize().unwrap()).arg(".");
+        clone.args(["clone", "-q"]).arg(repository).arg(".");
         time(clone, 0);
         fixture.sh("git checkout -qB main; git remote remove origin");
         fixture.adopt(POLICY);
@@ -97,7 +97,7 @@ impl Fixture {
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let built = crate::ARGS.programs.canonicalize().unwrap();
+        let built = crate::ARGS.programs.clone();
         let inherited = std::env::var_os("PATH").unwrap();
         let path =
             [self.exec_path.clone(), built].into_iter().chain(std::env::split_paths(&inherited));

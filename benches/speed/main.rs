@@ -9,7 +9,8 @@ mod replay;
 mod scaling;
 mod timing;
 
-use std::path::PathBuf;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use clap::{Parser, ValueEnum};
@@ -18,14 +19,15 @@ use clap::{Parser, ValueEnum};
 struct Args {
     /// The parts to run [default: all]
     parts: Vec<Part>,
-    /// Turns for each measurement
-    #[arg(long, default_value_t = 31)]
-    turns: usize,
-    /// Also time every command in a clone of this repository
-    #[arg(long)]
+    /// Turns for `commit`; the other parts take at most 11
+    #[arg(long, default_value = "31")]
+    turns: NonZeroUsize,
+    /// Also time every command in a clone of this repository; may be repeated
+    #[arg(long, value_parser = repository)]
     repo: Vec<PathBuf>,
     /// Time the programs in this folder, such as those of another release
-    #[arg(long, default_value = env!("CARGO_BIN_EXE_hooks").trim_end_matches("hooks"))]
+    #[arg(long, value_parser = programs)]
+    #[arg(default_value = env!("CARGO_BIN_EXE_hooks").trim_end_matches("hooks"))]
     programs: PathBuf,
     /// Cargo passes this
     #[arg(long, hide = true)]
@@ -44,22 +46,33 @@ enum Part {
     Commands,
 }
 
+fn repository(path: &str) -> std::io::Result<PathBuf> {
+    std::fs::metadata(path).and_then(|_| std::path::absolute(path))
+}
+
+/// The folder goes first on PATH, where an installed `hooks` would stand in for a missing one.
+fn programs(folder: &str) -> Result<PathBuf, &'static str> {
+    let found = Path::new(folder).canonicalize().ok().filter(|it| it.join("hooks").is_file());
+    found.ok_or("it has no program named hooks")
+}
+
 static ARGS: LazyLock<Args> = LazyLock::new(Args::parse);
 
 fn main() {
     let args = &*ARGS;
+    let turns = args.turns.get();
     let wanted = |part| args.parts.is_empty() || args.parts.contains(&part);
     // First, while this process is small: a child's peak memory starts from its parent's.
     if wanted(Part::Scaling) {
-        scaling::run(args.turns.min(11));
+        scaling::run(turns.min(11));
     }
     if wanted(Part::Commit) {
-        commit::run(args.turns);
+        commit::run(turns);
     }
     if wanted(Part::Replay) {
-        replay::run(args.turns.min(11));
+        replay::run(turns.min(11));
     }
     if wanted(Part::Commands) {
-        commands::run(args.turns.min(11), &args.repo);
+        commands::run(turns.min(11), &args.repo);
     }
 }
