@@ -112,10 +112,10 @@ impl Subject {
 
     fn json(&self, policy: &Policy) -> Value {
         let ownership = policy.ownership(&self.asked);
-        let name = str::from_utf8(self.shown.as_bytes());
+
         let gates: Vec<_> = policy.gates_on(&self.asked).map(|gate| gate.name.as_str()).collect();
         json!({
-            "path": name.map_or_else(|_| self.shown.to_string(), str::to_owned),
+            "path": report::path_json(&self.shown),
             "domain": ownership.domain.map(|domain| domain.name.as_str()),
             "owners": ownership.owners(),
             "gates": gates,

@@ -62,6 +62,11 @@ pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
 }
 
+/// Whether a list of names, with spaces between, has this one.
+pub fn among(name: &str, names: &str) -> bool {
+    names.split_whitespace().any(|own| own == name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

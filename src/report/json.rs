@@ -16,15 +16,11 @@ pub fn error_json(error: &Error) -> Value {
 
 pub(super) fn entries(finding: &Finding) -> Vec<Value> {
     let entry = |path: Option<&RepoPath>| {
-        // JSON has escapes of its own, so only a name that is not UTF-8 needs ours.
-        let name = |path: &RepoPath| {
-            str::from_utf8(path.as_bytes()).map_or_else(|_| path.to_string(), str::to_owned)
-        };
         json!({
             "rule": finding.rule.id(),
             "commit": finding.commit.map(|commit| commit.to_string()),
             "role": finding.role,
-            "path": path.map(name),
+            "path": path.map(path_json),
             "message": finding.message,
             "fix": finding.fix.to_string(),
             "commands": finding.fix.commands,
@@ -36,4 +32,9 @@ pub(super) fn entries(finding: &Finding) -> Vec<Value> {
         [] => vec![entry(None)],
         paths => paths.iter().map(|path| entry(Some(path))).collect(),
     }
+}
+
+/// JSON has escapes of its own, so only a name that is not UTF-8 needs ours.
+pub fn path_json(path: &RepoPath) -> Value {
+    str::from_utf8(path.as_bytes()).map_or_else(|_| path.to_string(), str::to_owned).into()
 }

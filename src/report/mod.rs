@@ -7,10 +7,13 @@ mod text;
 
 use std::io::{IsTerminal, Write};
 
-pub use json::{error_json, verdict_json};
+pub use json::{error_json, path_json, verdict_json};
 pub use text::{error_text, verdict_text, write_fix};
 
+use indexmap::IndexMap;
+
 use crate::env;
+use crate::model::{Finding, Verdict};
 
 /// `None` colours a terminal, unless it is a dumb one or `NO_COLOR` is set.
 pub fn set_color(wanted: Option<bool>) {
@@ -28,4 +31,13 @@ pub fn out(text: impl AsRef<[u8]>) {
 /// Writes to standard error, which is where refusals and progress go.
 pub fn err(text: impl AsRef<[u8]>) {
     let _ = std::io::stderr().write_all(text.as_ref());
+}
+
+/// Findings that break one rule in one way, oldest first.
+fn groups(verdict: &Verdict) -> impl Iterator<Item = Vec<&Finding>> {
+    let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
+    for finding in &verdict.findings {
+        groups.entry((finding.rule, &finding.message)).or_default().push(finding);
+    }
+    groups.into_values()
 }

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::fmt::{Display, Write};
 
 use colored::Colorize;
-use indexmap::IndexMap;
 
 use super::forge::inert;
 use crate::judge::remedy;
@@ -19,13 +18,10 @@ const MOST_DETAIL_LINES: usize = 80;
 const LONGEST_DETAIL_LINE: usize = 400;
 
 pub fn verdict_text(verdict: &Verdict) -> String {
-    let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
-    for finding in &verdict.findings {
-        groups.entry((finding.rule, &finding.message)).or_default().push(finding);
-    }
+    let groups: Vec<_> = super::groups(verdict).collect();
     let mut out = String::new();
     let mut script = Script::default();
-    for group in groups.values().take(MOST_GROUPS) {
+    for group in groups.iter().take(MOST_GROUPS) {
         write_group(&mut out, group, verdict.warn_only);
         write_fix(&mut out, &script.add(&group[0].fix));
     }

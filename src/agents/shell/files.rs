@@ -1,11 +1,12 @@
 //! Programs whose arguments name the files that they change.
 
-use super::options::{Options, among};
+use super::options::Options;
 use super::streams::{Printed, Sink};
 use super::walk::Walker;
 use super::words::UNKNOWN;
 use super::{Effect, sed};
 use crate::agents::edit::{Edit, How};
+use crate::model::text::among;
 
 impl Walker {
     pub(super) fn change_files(&mut self, program: &str, args: &[&str]) {

@@ -1,12 +1,13 @@
 //! What a `git` command does to a remote, to the hooks and to files.
 
-use super::options::{Options, among};
+use super::options::Options;
 use super::streams::Printed;
 use super::walk::Walker;
 use super::words::is_known;
 use super::{Effect, reading};
 use crate::agents::edit::How;
 use crate::env::AGENT_VARIABLES;
+use crate::model::text::among;
 use crate::policy::Operation;
 
 const GLOBAL: &str = "-C -c --git-dir --work-tree --namespace --config-env";

@@ -1,5 +1,7 @@
 //! A program's arguments, split as getopt would.
 
+use crate::model::text::among;
+
 #[derive(Default)]
 pub struct Options<'a> {
     flags: Vec<(String, Option<&'a str>)>,
@@ -19,7 +21,7 @@ impl<'a> Options<'a> {
     }
 
     fn split(args: &[&'a str], valued: &str, stop: bool) -> Self {
-        let listed = |name: &str| valued.split_whitespace().any(|own| own == name);
+        let listed = |name: &str| among(name, valued);
         let mut options = Self::default();
         let mut args = args.iter().copied();
         while let Some(arg) = args.next() {
@@ -54,7 +56,7 @@ impl<'a> Options<'a> {
     }
 
     fn named(&self, names: &str) -> impl Iterator<Item = &(String, Option<&'a str>)> {
-        self.flags.iter().filter(move |(flag, _)| names.split_whitespace().any(|name| name == flag))
+        self.flags.iter().filter(move |(flag, _)| among(flag, names))
     }
 
     /// Whether any of these options, listed with spaces between, is given.
@@ -74,9 +76,4 @@ impl<'a> Options<'a> {
     pub fn rest(&self) -> &[&'a str] {
         self.operands.get(1..).unwrap_or_default()
     }
-}
-
-/// Whether a list of names, with spaces between, has this one.
-pub fn among(name: &str, names: &str) -> bool {
-    names.split_whitespace().any(|own| own == name)
 }

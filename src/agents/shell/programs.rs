@@ -1,7 +1,7 @@
 //! One command with its arguments: the shell's own, those that run another, and those that
 //! reach a forge or rolegate.
 
-use super::options::{Options, among};
+use super::options::Options;
 use super::streams::{Printed, Sink};
 use super::walk::Walker;
 use super::words::{UNKNOWN, is_known};
@@ -9,6 +9,7 @@ use super::{Effect, publishing, reading};
 use crate::agents::edit::{Edit, How};
 use crate::agents::patch;
 use crate::env::AGENT_VARIABLES;
+use crate::model::text::among;
 use crate::policy::{self, Operation};
 
 /// As many words from a pipe as `xargs -I` is followed for.

@@ -1,6 +1,7 @@
 //! Pull requests and releases, which git never sees.
 
-use super::options::{Options, among};
+use super::options::Options;
+use crate::model::text::among;
 use crate::policy::Operation;
 
 const PUBLISH: &str =

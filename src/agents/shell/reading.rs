@@ -1,7 +1,8 @@
 //! Commands known to change nothing, which every mode and a locked role may run.
 
-use super::options::{Options, among};
+use super::options::Options;
 use super::{publishing, sed};
+use crate::model::text::among;
 
 const PROGRAMS: &str = ": [ test true false exit set wait sleep echo printf cat head tail \
     wc nl tac rev cut tr paste join comm column fold expand seq grep egrep fgrep rg ag diff cmp jq \

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Markdown, Shape};
+use crate::model::text::among;
 
 /// Headings made of these words alone introduce facts about the document itself.
 const ABOUT: &str = "metadata meta metadados metadatos info information informações informacoes \
@@ -55,14 +56,10 @@ fn words_of(text: &str) -> impl Iterator<Item = &str> {
     words.map(|word| word.trim_matches('.')).filter(|word| !word.is_empty())
 }
 
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
-}
-
 /// "For example:", and the like.
 pub(super) fn announces_example(line: &str) -> bool {
     line.trim_end_matches(['*', '_', ' ']).ends_with(':')
-        && words_of(&line.to_lowercase()).any(|word| is_in(EXAMPLES, word))
+        && words_of(&line.to_lowercase()).any(|word| among(word, EXAMPLES))
 }
 
 /// Gives each section its name, its parent and its standing.
@@ -96,15 +93,15 @@ fn standing(heading: &str, opening: bool) -> Standing {
     // What follows a colon is a subject, as in "Story 1.2: Edit the template".
     let topic = heading.split([':', '—']).next().unwrap_or_default();
     let words = || words_of(topic).filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
-    let is_known = |word| is_in(ABOUT, word) || is_in(OPENING, word) || word == "ℹ";
-    let is_example = |word: Option<&str>| word.is_some_and(|word| is_in(EXAMPLES, word));
+    let is_known = |word| among(word, ABOUT) || among(word, OPENING) || word == "ℹ";
+    let is_example = |word: Option<&str>| word.is_some_and(|word| among(word, EXAMPLES));
     if is_example(words().next()) || is_example(words().last()) {
         Standing::Example
     } else if !words().all(is_known) {
         Standing::Note
     } else if opening {
         Standing::Own
-    } else if words().any(|word| is_in(ABOUT, word)) {
+    } else if words().any(|word| among(word, ABOUT)) {
         Standing::Appendix
     } else {
         Standing::Note

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Symptom;
 use crate::env;
 use crate::model::Fix;
+use crate::model::text::among;
 use crate::policy::Policy;
 
 /// Words that a shell handles itself, after which it may find programs anywhere.
@@ -43,8 +44,8 @@ fn programs(run: &str) -> impl Iterator<Item = &str> {
         certain.split("&&").map(move |step| step.split_whitespace().find(|w| !is_setting(w)));
     firsts.map_while(move |word| {
         let plain = |c: char| c.is_alphanumeric() || "./-_+".contains(c);
-        let own = |word: &str| BUILT_IN.split(' ').any(|built_in| built_in == word);
-        word.filter(|word| !optional && word.chars().all(plain) && !own(word))
+
+        word.filter(|word| !optional && word.chars().all(plain) && !among(word, BUILT_IN))
     })
 }
 

@@ -6,6 +6,7 @@ use toml_edit::{DocumentMut, Item};
 use super::Project;
 use crate::install::templates::literal;
 use crate::model::RepoPath;
+use crate::model::text::among;
 use crate::policy::Policy;
 
 const FOLDERS: [(&str, &str); 3] = [
@@ -28,14 +29,13 @@ pub fn add(project: &Project, policy: &Policy, text: &mut DocumentMut) -> Vec<(S
 }
 
 fn place(path: &str) -> Option<(&'static str, String)> {
-    let among = |words: &str, word| words.split(' ').any(|known| known == word);
     let extension = path.rsplit_once('.').map(|(_, extension)| extension);
-    let code = extension.filter(|extension| among(CODE, *extension) && !path.starts_with('.'));
+    let code = extension.filter(|extension| among(extension, CODE) && !path.starts_with('.'));
     let Some((folder, _)) = path.split_once('/') else {
         let setting = path.contains(".config.") || path == "setup.py";
         return code.filter(|_| !setting).map(|extension| ("source", format!("/*.{extension}")));
     };
-    let known = FOLDERS.iter().find(|(_, names)| among(names, folder)).map(|(domain, _)| *domain);
+    let known = FOLDERS.iter().find(|(_, names)| among(folder, names)).map(|(domain, _)| *domain);
     let plain = !folder.starts_with('_') && !folder.contains('{');
     let domain = known.or(code.filter(|_| plain).map(|_| "source"))?;
     Some((domain, format!("/{}/", literal(folder))))

@@ -1,7 +1,8 @@
-//! Python, with uv, Poetry, PDM the project's virtual environment, or whichever is active.
+//! Python, with uv, Poetry, PDM, the project's virtual environment, or whichever is active.
 
 use super::Project;
 use super::checks::Toolchain;
+use crate::model::text::among;
 
 /// The lock file, what runs a tool, what installs, and what builds.
 const MANAGERS: [[&str; 4]; 3] = [
@@ -50,8 +51,7 @@ pub(super) fn toolchain(project: &Project) -> Option<Toolchain> {
 fn is_setting(name: &str) -> bool {
     const FILES: &str = "pyproject.toml setup.py setup.cfg tox.ini Pipfile pytest.ini ruff.toml \
         .ruff.toml .flake8 mypy.ini .mypy.ini";
-    FILES.split(' ').any(|file| file == name)
-        || (name.starts_with("requirements") && name.ends_with(".txt"))
+    among(name, FILES) || (name.starts_with("requirements") && name.ends_with(".txt"))
 }
 
 /// The `build` package does not come with Python, so it counts only as a listed dependency.

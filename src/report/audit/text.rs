@@ -8,6 +8,7 @@ use super::tally::{self, Tally};
 use super::{Audit, DAY, NO_ROLE, NO_TASK, Rollback, date};
 use crate::model::Finding;
 use crate::model::text::{count, excerpt, printable};
+use crate::report::write_fix;
 
 const MOST_ROLES: usize = 20;
 const MOST_TASKS: usize = 10;
@@ -98,9 +99,7 @@ impl Screen {
         let whole = audit.rollback.as_ref().filter(fits);
         self.cut |= audit.rollback.is_some() && whole.is_none();
         if let Some(Rollback { fix, .. }) = whole.or_else(|| audit.rollbacks.iter().find(fits)) {
-            let colon = if fix.commands.is_empty() { "" } else { ":" };
-            self.line(format!("  {}  {}{colon}", "fix:".green(), printable(&fix.advice)));
-            fix.commands.iter().for_each(|command| self.line(format!("        {command}")));
+            write_fix(&mut self.text, fix);
         }
     }
 

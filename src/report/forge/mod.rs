@@ -4,11 +4,11 @@ pub mod github;
 mod junit;
 mod sarif;
 
-use indexmap::IndexMap;
 use serde_json::Value;
 
 pub use self::junit::junit;
 pub use self::sarif::sarif;
+use super::groups;
 use super::json::entries;
 use crate::model::text::printable;
 use crate::model::{Finding, RepoPath, Verdict};
@@ -61,15 +61,6 @@ pub fn json(verdict: &Verdict, mut write: impl FnMut(String)) {
         }
     }
     write(out + if separator.is_empty() { "]\n}\n" } else { "\n  ]\n}\n" });
-}
-
-/// Findings that break one rule in one way, oldest first.
-fn groups(verdict: &Verdict) -> impl Iterator<Item = Vec<&Finding>> {
-    let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
-    for finding in &verdict.findings {
-        groups.entry((finding.rule, &finding.message)).or_default().push(finding);
-    }
-    groups.into_values()
 }
 
 /// A finding with each of its paths, or once with none.
