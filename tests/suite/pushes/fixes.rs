@@ -16,7 +16,7 @@ fn refused(s: &Sandbox, rule: &str) -> Run {
 #[track_caller]
 fn mends(history: &str, rules: &[&str]) -> Sandbox {
     let s = as_dev(CONVENTIONAL);
-    let content = "git log --format=%T work";
+    let content = "git log --topo-order --format=%T work";
     let before = s.ok(&format!("{history} >/dev/null; {content}")).stdout;
     for rule in rules {
         s.follow(&refused(&s, rule));
