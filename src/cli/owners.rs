@@ -112,7 +112,6 @@ impl Subject {
 
     fn json(&self, policy: &Policy) -> Value {
         let ownership = policy.ownership(&self.asked);
-
         let gates: Vec<_> = policy.gates_on(&self.asked).map(|gate| gate.name.as_str()).collect();
         json!({
             "path": report::path_json(&self.shown),

@@ -87,7 +87,12 @@ impl Judge<'_> {
     }
 
     /// The same, where the gate is switched on.
-    pub fn stop(&self, gate: &Gate, task: Option<&str>, view: View<'_>) -> Result<Option<Block>> {
+    pub fn block_if_on(
+        &self,
+        gate: &Gate,
+        task: Option<&str>,
+        view: View<'_>,
+    ) -> Result<Option<Block>> {
         if self.applies(gate, task, view)? { self.block(gate, task, view) } else { Ok(None) }
     }
 

@@ -81,7 +81,7 @@ fn judge_latches(case: &mut Case<'_>, change: &Change) -> Result<()> {
             continue;
         };
         let task = task.or(Some(NO_TASK));
-        let is_shut = |view| judge.stop(gate, task, view).map(|block| block.is_some());
+        let is_shut = |view| judge.block_if_on(gate, task, view).map(|block| block.is_some());
         if !case.role().is_some_and(|role| gate.exempt.admits(role))
             && is_shut(case.commit.view_before())?
             && !is_shut(case.commit.view_after())?

@@ -45,7 +45,8 @@ pub(super) fn stop(
     task: Option<&str>,
 ) -> Result<Option<Block>> {
     let Some(base) = footing.base.filter(|_| gate.is_stop()) else { return Ok(None) };
-    let shut_in = |commit| judge.stop(gate, task, View::of(Some(judge.objects.tree_of(commit)?)));
+    let shut_in =
+        |commit| judge.block_if_on(gate, task, View::of(Some(judge.objects.tree_of(commit)?)));
     let Some(block) = shut_in(base)? else { return Ok(None) };
     if fork(judge, footing, base)?.map(shut_in).transpose()?.flatten().is_some() {
         return Ok(None);

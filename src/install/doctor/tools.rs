@@ -44,7 +44,6 @@ fn programs(run: &str) -> impl Iterator<Item = &str> {
         certain.split("&&").map(move |step| step.split_whitespace().find(|w| !is_setting(w)));
     firsts.map_while(move |word| {
         let plain = |c: char| c.is_alphanumeric() || "./-_+".contains(c);
-
         word.filter(|word| !optional && word.chars().all(plain) && !among(word, BUILT_IN))
     })
 }

@@ -66,8 +66,7 @@ impl Decision {
         draft.commit.changes = rewrites.iter().map(|rewrite| rewrite.change.clone()).collect();
 
         let verb = if self.approve && rewrites.is_empty() { "reaffirm" } else { self.verb() };
-        let state = self.state.as_deref().and_then(|asked| kind.state(asked));
-        let state = state.map(|state| format!(" as {state}")).unwrap_or_default();
+        let state = self.asked_state(kind).map(|state| format!(" as {state}")).unwrap_or_default();
         let summary = format!("{verb} {subject}{state}");
         let judged = draft.judge(Some(self.message(work, &summary, &lines)), false)?;
         if !work.verdict(judged.findings.clone()).ok() {

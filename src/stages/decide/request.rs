@@ -111,10 +111,14 @@ impl Decision {
         Ok(work.policy.approves(role.as_deref(), kind))
     }
 
+    /// `--state`, under the name that the policy gives it.
+    pub(super) fn asked_state<'k>(&self, kind: &'k Artifact) -> Option<&'k str> {
+        kind.state(self.state.as_deref()?)
+    }
+
     /// Whether a transition to the state asked for names this role. The judge says the rest.
     fn is_step_of(&self, role: Option<&str>, kind: &Artifact) -> bool {
-        let state = self.state.as_deref().and_then(|asked| kind.state(asked));
-        role.zip(state).is_some_and(|(role, state)| {
+        role.zip(self.asked_state(kind)).is_some_and(|(role, state)| {
             kind.transitions.iter().any(|step| step.by.admits(role) && step.to.admits(state))
         })
     }
